@@ -1,0 +1,214 @@
+#include "base/file.h"
+
+#include "base/machine.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char PARTIAL[] = ".partial-";
+
+static void close_descriptor(const int *descriptor) {
+    if (*descriptor >= 0) {
+        close(*descriptor);
+    }
+}
+
+#define DESCRIPTOR(name) __attribute__((cleanup(close_descriptor))) const int name
+
+mxb_status mxb_read_file(const char *path, mxb_place named_at, size_t most_bytes, mxb_text *bytes, mxb_error *error) {
+    DESCRIPTOR(file) = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat facts;
+    if (file < 0 || fstat(file, &facts) != 0) {
+        return MXB_BAD_AT(named_at, "cannot read '%s': %s", path, strerror(errno));
+    }
+    for (size_t expected = (size_t)facts.st_size; expected <= most_bytes; expected = bytes->length) {
+        if (bytes->length == 0) {
+            MXB_TRY(mxb_require_memory((double)expected, path, "use a smaller file", error));
+        }
+        if (!mxb_text_reserve(bytes, expected - bytes->length + 1)) {
+            return MXB_NO_MEMORY();
+        }
+        const ssize_t count = read(file, bytes->data + bytes->length, bytes->capacity - bytes->length - 1);
+        if (count < 0 && errno != EINTR) {
+            return MXB_BAD_AT(named_at, "cannot read '%s': %s", path, strerror(errno));
+        }
+        bytes->length += count > 0 ? (size_t)count : 0;
+        bytes->data[bytes->length] = '\0';
+        if (count == 0) {
+            return MXB_OK;
+        }
+    }
+    return MXB_BAD_AT(named_at, "'%s' is larger than the limit of %zu MiB for such a file", path, most_bytes >> 20);
+}
+
+bool mxb_file_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+bool mxb_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+const char *mxb_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* "folder/name" becomes "folder/.name" + suffix. */
+static void put_hidden(mxb_text *out, const char *path, const char *suffix) {
+    const char *name = mxb_base_name(path);
+    mxb_putf(out, "%.*s.%.200s%s", (int)(name - path), path, name, suffix);
+}
+
+static void folder_of(const char *path, char folder[PATH_MAX]) {
+    mxb_format(folder, PATH_MAX, "%.*s.", (int)(mxb_base_name(path) - path), path);
+}
+
+/* A symbolic link stays one: the file that it points to is replaced. */
+static const char *follow(const char *path, char resolved[PATH_MAX]) {
+    return realpath(path, resolved) ? resolved : path;
+}
+
+static int write_all(int file, const char *bytes, size_t count) {
+    while (count > 0) {
+        const ssize_t written = write(file, bytes, count);
+        if (written < 0 && errno != EINTR) {
+            return errno;
+        }
+        bytes += written > 0 ? written : 0;
+        count -= written > 0 ? (size_t)written : 0;
+    }
+    return 0;
+}
+
+/* Returns an errno value. */
+static int write_and_rename(const char *temporary, const char *path, const void *bytes, size_t count) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && count > limit.rlim_cur) {
+        return EFBIG; /* found here, since writing would raise SIGXFSZ */
+    }
+    const int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0) {
+        return errno;
+    }
+    struct stat old;
+    if (stat(path, &old) == 0) {
+        fchmod(file, old.st_mode & 0777);
+    }
+    int fault = write_all(file, bytes, count);
+    if (!fault && fsync(file) != 0 && errno != EINVAL) {
+        fault = errno;
+    }
+    if (close(file) != 0 && !fault) {
+        fault = errno;
+    }
+    if (!fault && rename(temporary, path) != 0) {
+        fault = errno;
+    }
+    if (fault) {
+        unlink(temporary);
+        return fault;
+    }
+    char folder[PATH_MAX];
+    folder_of(path, folder);
+    DESCRIPTOR(directory) = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory >= 0) {
+        fsync(directory);
+    }
+    return 0;
+}
+
+static bool is_irregular(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
+}
+
+mxb_status mxb_replace_file(const char *path, const void *bytes, size_t count, mxb_error *error) {
+    int fault = 0;
+    if (is_irregular(path)) { /* a pipe or a device is written to, never replaced */
+        DESCRIPTOR(file) = open(path, O_WRONLY | O_CLOEXEC);
+        fault = file < 0 ? errno : write_all(file, bytes, count);
+    } else {
+        char resolved[PATH_MAX];
+        const char *real = follow(path, resolved);
+        MXB_TEXT(temporary);
+        put_hidden(&temporary, real, PARTIAL);
+        mxb_putf(&temporary, "%ld-%.0f", (long)getpid(), mxb_seconds() * 1e9);
+        MXB_TRY(mxb_text_check(&temporary, error));
+        fault = write_and_rename(temporary.data, real, bytes, count);
+    }
+    if (fault) {
+        return MXB_FAIL(MXB_SYSTEM, "cannot write '%s': %s%s", path, strerror(fault),
+                        mxb_file_exists(path) && !is_irregular(path) ? "; the last good file is intact" : "");
+    }
+    return MXB_OK;
+}
+
+static void remove_leftovers(const char *path) {
+    char folder[PATH_MAX];
+    char prefix[NAME_MAX + 1];
+    folder_of(path, folder);
+    mxb_format(prefix, sizeof prefix, ".%.200s%s", mxb_base_name(path), PARTIAL);
+    DIR *listing = opendir(folder);
+    if (!listing) {
+        return;
+    }
+    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
+        if (mxb_starts_with(entry->d_name, prefix)) {
+            unlinkat(dirfd(listing), entry->d_name, 0);
+        }
+    }
+    closedir(listing);
+}
+
+mxb_status mxb_lock_file(const char *path, mxb_file_lock *lock, mxb_error *error) {
+    if (is_irregular(path) || !mxb_base_name(path)[0]) {
+        return MXB_BAD("the output '%s' is not an ordinary file; name a file with -o", path);
+    }
+    char resolved[PATH_MAX];
+    const char *real = follow(path, resolved);
+    put_hidden(&lock->path, real, ".lock");
+    MXB_TRY(mxb_text_check(&lock->path, error));
+    for (;;) {
+        const int file = open(lock->path.data, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        if (file < 0) {
+            return MXB_FAIL(MXB_SYSTEM, "cannot write in the folder of '%s': %s", path, strerror(errno));
+        }
+        const bool locked = flock(file, LOCK_EX | LOCK_NB) == 0;
+        if (!locked && errno == EWOULDBLOCK) {
+            close(file);
+            return MXB_FAIL(MXB_SYSTEM, "another process is writing '%s'; wait for it, or choose another output", path);
+        }
+        /* The last holder may have removed the lock file between our opening and locking it. */
+        struct stat facts;
+        if (fstat(file, &facts) != 0 || facts.st_nlink > 0) {
+            lock->descriptor = file;
+            if (locked) {
+                remove_leftovers(real);
+            }
+            return MXB_OK;
+        }
+        close(file);
+    }
+}
+
+void mxb_unlock_file(mxb_file_lock *lock) {
+    if (lock->descriptor >= 0) {
+        unlink(lock->path.data);
+        close(lock->descriptor);
+        lock->descriptor = -1;
+    }
+    mxb_text_release(&lock->path);
+}

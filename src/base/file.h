@@ -1,0 +1,28 @@
+/* Whole files: read at once, and replaced so that no reader ever sees half of one. */
+#ifndef MXB_BASE_FILE_H
+#define MXB_BASE_FILE_H
+
+#include "base/text.h"
+
+/* A fault is reported at `named_at`, the place that named the file, which may be empty. */
+mxb_status mxb_read_file(const char *path, mxb_place named_at, size_t most_bytes, mxb_text *bytes, mxb_error *error);
+/* Writes beside the file, syncs, and renames. On failure the old file is untouched. */
+mxb_status mxb_replace_file(const char *path, const void *bytes, size_t count, mxb_error *error);
+bool mxb_file_exists(const char *path);
+bool mxb_same_file(const char *a, const char *b);
+const char *mxb_base_name(const char *path);
+
+/* The sole right to write a path, held through a hidden lock file beside it. */
+typedef struct {
+    int descriptor;
+    mxb_text path;
+} mxb_file_lock;
+
+#define MXB_FILE_LOCK(name) __attribute__((cleanup(mxb_unlock_file))) mxb_file_lock name = {.descriptor = -1}
+
+/* Also proves that the folder can be written, and clears what a killed writer left. Where the file system has no
+ * locks it goes on without one, since replacing a file is safe in itself. */
+mxb_status mxb_lock_file(const char *path, mxb_file_lock *lock, mxb_error *error);
+void mxb_unlock_file(mxb_file_lock *lock);
+
+#endif

@@ -1,0 +1,26 @@
+/* The stated limits on a study. docs/study.md lists them. */
+#ifndef MXB_BASE_LIMITS_H
+#define MXB_BASE_LIMITS_H
+
+#include <stdint.h>
+
+enum {
+    MXB_MOST_STATES = 16384,
+    MXB_MOST_DIMENSIONS = 16384,      /* of x, or of w in a quadratic problem */
+    MXB_MOST_CUSTOM_DIMENSIONS = 256, /* for a program's own chain or kernel; also its draws a step */
+    MXB_MOST_CASES = 10000,
+    MXB_MOST_TIMES = 2000,
+    MXB_MOST_DELTAS = 32,
+    MXB_MOST_CLAIMS = 64,
+    MXB_MOST_NESTING = 32,
+    MXB_MOST_NODES = 5000000, /* values in a study, with aliases expanded */
+    MXB_MOST_THREADS = 4096,
+    MXB_PACK = 16 /* runs that an engine makes together */
+};
+
+#define MXB_MOST_RUNS UINT64_C(100000000000)
+#define MXB_MOST_STEPS UINT64_C(1000000000000)
+#define MXB_MOST_STUDY_BYTES ((size_t)64 << 20)
+#define MXB_MOST_TABLE_BYTES ((size_t)2048 << 20)
+
+#endif

@@ -1,0 +1,33 @@
+/* What the caller of a command chose. */
+#ifndef MXB_BASE_OPTIONS_H
+#define MXB_BASE_OPTIONS_H
+
+#include "base/parallel.h"
+#include "base/params.h"
+
+typedef enum { MXB_AS_TEXT, MXB_AS_CSV, MXB_AS_JSON } mxb_format_choice;
+
+struct mxb_options {
+    mxb_arena arena;
+    mxb_progress_fn callback;
+    void *user;
+    const char *output, *engine, *isa, *shard, *claim, *figure, *error, *x, *y, *predict;
+    uint64_t threads, run, tries, lags; /* threads and tries are 0 for the default */
+    uint64_t case_index;
+    bool force, has_run, has_case;
+    int format, holds;
+    double delta;                        /* NaN for the default */
+    double time_limit, checkpoint_every; /* seconds; a limit of 0 is none */
+    struct mxb_job *job;                 /* under an MPI launcher */
+};
+
+/* The options themselves, or the defaults for NULL. */
+const mxb_options *mxb_options_or_defaults(const mxb_options *options);
+/* The time limit starts now. */
+mxb_monitor mxb_monitor_for(const mxb_options *options);
+/* Refuses an output that is the same file as `input`, which may be NULL. */
+mxb_status mxb_require_other_output(const mxb_options *options, const char *input, mxb_error *error);
+/* To the option "output" if that is set, else through the writer. */
+mxb_status mxb_deliver(mxb_text *text, const mxb_options *options, mxb_write_fn write, void *user, mxb_error *error);
+
+#endif

@@ -1,0 +1,76 @@
+/* Users' formulas: + - * / ^, exp log sqrt abs min max sin cos floor ceil, pi and e. */
+#ifndef MXB_FORMULA_FORMULA_H
+#define MXB_FORMULA_FORMULA_H
+
+#include "base/wide.h"
+
+enum { MXB_FORMULA_DEPTH = 64 };
+
+typedef enum {
+    MXB_OP_NUMBER,
+    MXB_OP_VARIABLE,
+    MXB_OP_ADD, /* from here to MXB_OP_MAX they take two operands */
+    MXB_OP_SUBTRACT,
+    MXB_OP_MULTIPLY,
+    MXB_OP_DIVIDE,
+    MXB_OP_POWER,
+    MXB_OP_MIN,
+    MXB_OP_MAX,
+    MXB_OP_EXP,
+    MXB_OP_LOG,
+    MXB_OP_SQRT,
+    MXB_OP_ABS,
+    MXB_OP_SIN,
+    MXB_OP_COS,
+    MXB_OP_FLOOR,
+    MXB_OP_CEIL,
+    MXB_OP_NEGATE
+} mxb_op;
+
+typedef struct {
+    mxb_op op;
+    size_t variable;
+    double number;
+} mxb_instruction;
+
+/* A program for a stack machine. */
+typedef struct {
+    const char *text;
+    size_t count;
+    mxb_instruction *code;
+} mxb_formula;
+
+/* Variables are numbered: first the names, then the coordinates x1 to x<dimension>. In one dimension x means x1. */
+typedef struct {
+    const char *const *names;
+    size_t count, dimension;
+} mxb_scope;
+
+/* A fault is reported at `place`, with `label` and the position in the text. */
+mxb_status mxb_formula_parse(mxb_arena *arena, const char *text, mxb_scope scope, mxb_place place, const char *label,
+                             mxb_formula *formula, mxb_error *error);
+bool mxb_formula_uses(const mxb_formula *formula, size_t variable);
+
+/* With a separate exponent, so that a bound such as exp(-t) does not underflow. */
+mxb_wide mxb_formula_value(const mxb_formula *formula, const double *variables);
+
+/* Where a variable's values are, for many points at once: point i has values[i * stride]. */
+typedef struct {
+    const double *values;
+    size_t stride; /* 0 for a constant */
+} mxb_column;
+
+void mxb_formula_block(const mxb_formula *formula, const mxb_column *variables, size_t count, double *out);
+
+typedef struct {
+    double low, high;
+} mxb_interval;
+
+/* Encloses every value on a box; infinite where the formula may be unbounded or undefined. */
+mxb_interval mxb_formula_range(const mxb_formula *formula, const mxb_interval *variables);
+
+static inline bool mxb_op_is_binary(mxb_op op) {
+    return op >= MXB_OP_ADD && op <= MXB_OP_MAX;
+}
+
+#endif

@@ -1,0 +1,70 @@
+/* LAPACK is column-major, so it sees each matrix transposed. The `_work` forms neither allocate nor print. */
+#include "linalg/linalg.h"
+
+#include <lapacke.h>
+
+static mxb_status converged(lapack_int info, mxb_error *error) {
+    return info == 0 ? MXB_OK : MXB_FAIL(MXB_SYSTEM, "an eigenvalue computation did not converge (code %d)", (int)info);
+}
+
+mxb_status mxb_pivoted_cholesky(size_t n, double *a, double tolerance, size_t *pivot, size_t *rank, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    MXB_ARRAY(lapack_int, order, &scratch, n);
+    MXB_ARRAY(double, work, &scratch, 2 * n);
+    lapack_int found = 0;
+    LAPACKE_dpstrf_work(LAPACK_COL_MAJOR, 'U', (lapack_int)n, a, (lapack_int)n, order, &found, tolerance, work);
+    for (size_t i = 0; i < n; i++) {
+        pivot[i] = (size_t)order[i] - 1;
+    }
+    *rank = (size_t)found;
+    return MXB_OK;
+}
+
+void mxb_invert_lower(size_t n, double *a, size_t stride) {
+    LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', (lapack_int)n, a, (lapack_int)stride);
+}
+
+mxb_status mxb_solve(size_t n, double *a, double *b, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    MXB_ARRAY(lapack_int, pivot, &scratch, n);
+    const lapack_int size = (lapack_int)n;
+    LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, size, size, a, size, pivot);
+    LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, 'T', size, 1, a, size, pivot, b, size);
+    return MXB_OK;
+}
+
+void mxb_solve_definite(size_t n, double *a, double *b, bool *solved) {
+    *solved = LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'U', (lapack_int)n, 1, a, (lapack_int)n, b, (lapack_int)n) == 0;
+}
+
+mxb_status mxb_symmetric_eigenvalues(size_t n, double *a, double *values, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const lapack_int size = (lapack_int)n;
+    const lapack_int room = 66 * size;
+    MXB_ARRAY(double, work, &scratch, (size_t)room);
+    return converged(LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'N', 'L', size, a, size, values, work, room), error);
+}
+
+mxb_status mxb_eigenvalues(size_t n, double *a, double *real, double *imaginary, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const lapack_int size = (lapack_int)n;
+    const lapack_int room = 68 * size + 8192;
+    MXB_ARRAY(double, work, &scratch, (size_t)room);
+    return converged(
+        LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', size, a, size, real, imaginary, NULL, 1, NULL, 1, work, room),
+        error);
+}
+
+mxb_status mxb_svd(size_t m, size_t n, double *a, double *s, double *u, double *vt, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const lapack_int rows = (lapack_int)n; /* of the transpose, whose left factor is vt */
+    const lapack_int columns = (lapack_int)m;
+    const char job = u ? 'S' : 'N';
+    MXB_ARRAY(lapack_int, indices, &scratch, 8 * n);
+    double room = 0;
+    LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, job, rows, columns, a, rows, s, vt, rows, u, rows, &room, -1, indices);
+    MXB_ARRAY(double, work, &scratch, (size_t)room);
+    return converged(LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, job, rows, columns, a, rows, s, vt, rows, u, rows, work,
+                                         (lapack_int)room, indices),
+                     error);
+}

@@ -1,0 +1,174 @@
+/* Storing, merging and reading tallies. tally_add.c fills them. */
+#include "stats/tally.h"
+
+mxb_status mxb_tally_reset(mxb_tally *tally, mxb_tally_shape shape, mxb_error *error) {
+    mxb_tally_release(tally);
+    const size_t cells = mxb_tally_cells(shape);
+    mxb_arena *arena = &tally->arena;
+    MXB_NEW(tally->histogram, arena, cells);
+    MXB_NEW(tally->squares, arena, MXB_GROUPS * cells);
+    MXB_NEW(tally->fourths, arena, cells);
+    MXB_NEW(tally->diverged, arena, shape.times);
+    MXB_NEW(tally->crossings, arena, shape.tests * shape.times);
+    MXB_NEW(tally->crossed_ever, arena, shape.tests);
+    MXB_NEW(tally->ratio, arena, shape.tests);
+    MXB_NEW(tally->masks, arena, shape.tests);
+    tally->shape = shape;
+    return MXB_OK;
+}
+
+void mxb_tally_release(mxb_tally *tally) {
+    mxb_arena_release(&tally->arena);
+    *tally = (mxb_tally){0};
+}
+
+static void add_crossings(mxb_crossings *to, const mxb_crossings *from, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        to[i].above += from[i].above;
+        to[i].near += from[i].near;
+    }
+}
+
+mxb_status mxb_tally_merge(mxb_tally *tally, const mxb_tally *other, mxb_error *error) {
+    const mxb_tally_shape shape = tally->shape;
+    const size_t cells = mxb_tally_cells(shape);
+    tally->runs += other->runs;
+    for (size_t group = 0; group < MXB_GROUPS; group++) {
+        tally->group_runs[group] += other->group_runs[group];
+        for (size_t cell = 0; other->group_runs[group] && cell < cells; cell++) {
+            mxb_sum_merge(&tally->squares[group * cells + cell], &other->squares[group * cells + cell]);
+        }
+    }
+    for (size_t cell = 0; cell < cells; cell++) {
+        MXB_TRY(mxb_histogram_merge(&tally->histogram[cell], &tally->arena, &other->histogram[cell], error));
+        mxb_sum_merge(&tally->fourths[cell], &other->fourths[cell]);
+    }
+    for (size_t time = 0; time < shape.times; time++) {
+        tally->diverged[time] += other->diverged[time];
+    }
+    add_crossings(tally->crossings, other->crossings, shape.tests * shape.times);
+    add_crossings(tally->crossed_ever, other->crossed_ever, shape.tests);
+    for (size_t test = 0; test < shape.tests; test++) {
+        MXB_TRY(mxb_histogram_merge(&tally->ratio[test], &tally->arena, &other->ratio[test], error));
+    }
+    return MXB_OK;
+}
+
+static void encode_crossings(const mxb_crossings *crossings, size_t count, mxb_text *out) {
+    for (size_t i = 0; i < count; i++) {
+        mxb_put_unsigned(out, crossings[i].above);
+        mxb_put_unsigned(out, crossings[i].near);
+    }
+}
+
+void mxb_tally_encode(const mxb_tally *tally, mxb_text *out) {
+    const mxb_tally_shape shape = tally->shape;
+    const size_t cells = mxb_tally_cells(shape);
+    for (size_t group = 0; group < MXB_GROUPS; group++) {
+        mxb_put_unsigned(out, tally->group_runs[group]);
+        for (size_t cell = 0; tally->group_runs[group] && cell < cells; cell++) {
+            mxb_sum_encode(&tally->squares[group * cells + cell], out);
+        }
+    }
+    for (size_t cell = 0; cell < cells; cell++) {
+        mxb_histogram_encode(&tally->histogram[cell], out);
+        mxb_sum_encode(&tally->fourths[cell], out);
+    }
+    for (size_t time = 0; time < shape.times; time++) {
+        mxb_put_unsigned(out, tally->diverged[time]);
+    }
+    encode_crossings(tally->crossings, shape.tests * shape.times, out);
+    encode_crossings(tally->crossed_ever, shape.tests, out);
+    for (size_t test = 0; test < shape.tests; test++) {
+        mxb_histogram_encode(&tally->ratio[test], out);
+    }
+}
+
+static void decode_crossings(mxb_crossings *crossings, size_t count, mxb_reader *reader) {
+    for (size_t i = 0; i < count; i++) {
+        crossings[i].above += mxb_get_unsigned(reader);
+        crossings[i].near += mxb_get_unsigned(reader);
+    }
+}
+
+static void decode_sum(mxb_sum *sum, mxb_reader *reader) {
+    const mxb_sum other = mxb_sum_decode(reader);
+    mxb_sum_merge(sum, &other);
+}
+
+mxb_status mxb_tally_decode(mxb_tally *tally, const void *bytes, size_t count, mxb_error *error) {
+    if (count == 0) {
+        return MXB_OK;
+    }
+    const mxb_tally_shape shape = tally->shape;
+    const size_t cells = mxb_tally_cells(shape);
+    mxb_reader reader = mxb_read_bytes(bytes, count);
+    for (size_t group = 0; group < MXB_GROUPS; group++) {
+        const uint64_t runs = mxb_get_unsigned(&reader);
+        tally->group_runs[group] += runs;
+        tally->runs += runs;
+        for (size_t cell = 0; runs && cell < cells; cell++) {
+            decode_sum(&tally->squares[group * cells + cell], &reader);
+        }
+    }
+    for (size_t cell = 0; cell < cells; cell++) {
+        MXB_TRY(mxb_histogram_decode(&tally->histogram[cell], &tally->arena, &reader, error));
+        decode_sum(&tally->fourths[cell], &reader);
+    }
+    for (size_t time = 0; time < shape.times; time++) {
+        tally->diverged[time] += mxb_get_unsigned(&reader);
+    }
+    decode_crossings(tally->crossings, shape.tests * shape.times, &reader);
+    decode_crossings(tally->crossed_ever, shape.tests, &reader);
+    for (size_t test = 0; test < shape.tests; test++) {
+        MXB_TRY(mxb_histogram_decode(&tally->ratio[test], &tally->arena, &reader, error));
+    }
+    return reader.failed || reader.left ? MXB_BAD("the saved tallies are damaged") : MXB_OK;
+}
+
+static mxb_wide mean_of(const mxb_histogram *histogram, const mxb_sum *sum, uint64_t runs) {
+    if (histogram->total == 0 || runs == 0 || histogram->infinite) {
+        return mxb_wide_of(histogram->infinite ? INFINITY : NAN);
+    }
+    return mxb_wide_div(mxb_sum_value(sum), mxb_wide_of((double)runs));
+}
+
+mxb_wide mxb_tally_mean_square(const mxb_tally *tally, size_t cell) {
+    mxb_sum sum = {0};
+    for (size_t group = 0; group < MXB_GROUPS; group++) {
+        mxb_sum_merge(&sum, &tally->squares[group * mxb_tally_cells(tally->shape) + cell]);
+    }
+    return mean_of(&tally->histogram[cell], &sum, tally->runs);
+}
+
+void mxb_tally_jackknife(const mxb_tally *tally, size_t cell, mxb_wide means[MXB_GROUPS + 1]) {
+    const size_t cells = mxb_tally_cells(tally->shape);
+    mxb_sum before[MXB_GROUPS + 1] = {{0}};
+    mxb_sum after = {0};
+    for (size_t group = 0; group < MXB_GROUPS; group++) {
+        before[group + 1] = before[group];
+        mxb_sum_merge(&before[group + 1], &tally->squares[group * cells + cell]);
+    }
+    means[MXB_GROUPS] = mean_of(&tally->histogram[cell], &before[MXB_GROUPS], tally->runs);
+    for (size_t group = MXB_GROUPS; group-- > 0;) {
+        mxb_sum_merge(&before[group], &after);
+        means[group] = mean_of(&tally->histogram[cell], &before[group], tally->runs - tally->group_runs[group]);
+        mxb_sum_merge(&after, &tally->squares[group * cells + cell]);
+    }
+}
+
+mxb_wide mxb_tally_mean_square_error(const mxb_tally *tally, size_t cell) {
+    const mxb_histogram *histogram = &tally->histogram[cell];
+    const mxb_wide mean = mxb_tally_mean_square(tally, cell);
+    const double runs = (double)tally->runs;
+    if (!isfinite(mean.fraction) || runs < 2) {
+        return mxb_wide_of(isinf(mean.fraction) ? INFINITY : NAN);
+    }
+    const mxb_wide fourth = mxb_wide_div(mxb_sum_value(&tally->fourths[cell]), mxb_wide_of(runs));
+    mxb_wide spread = mxb_wide_sqrt(mxb_wide_max(mxb_wide_sub(fourth, mxb_wide_mul(mean, mean)), mxb_wide_of(0)));
+    /* No deviation is more than half the range; this keeps cancellation out of nearly constant errors. */
+    const mxb_wide range = mxb_wide_sub(mxb_wide_mul(histogram->largest, histogram->largest),
+                                        mxb_wide_mul(histogram->smallest, histogram->smallest));
+    spread = mxb_wide_min(spread, mxb_wide_times(range, 0.5));
+    return mxb_wide_times(spread, 1 / sqrt(runs - 1));
+}
