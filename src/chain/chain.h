@@ -1,0 +1,141 @@
+/* Markov chains. A chain is read (cheap, and all of the validation of its input), then analysed (the heavy work). */
+#ifndef MXB_CHAIN_CHAIN_H
+#define MXB_CHAIN_CHAIN_H
+
+#include "base/parallel.h"
+#include "rng/alias.h"
+#include "table/grid.h"
+
+typedef struct mxb_chain mxb_chain;
+
+/* d(k) = sup over z of TV(P^k(z, .), pi), and what follows from it. */
+typedef struct {
+    double t_mix;
+    double d_sum;        /* an upper bound on the sum of d(k) over k >= 1, exact where every k was computed */
+    double height, rate; /* d(k) <= height exp(-rate k) for every k >= 1 */
+    bool memoryless;     /* d(1) = 0 */
+    bool from_start;     /* all of this is about the starting point alone; the supremum over z is 1 */
+    const char *caveat;  /* or NULL */
+    size_t points, capacity;
+    struct mxb_distance {
+        double k, d;
+    } * curve; /* by rising k, from 1 */
+} mxb_mixing;
+
+/* The moves that have a chance, row by row. */
+typedef struct {
+    size_t *start; /* [states + 1] */
+    uint32_t *to;
+    double *chance;
+} mxb_moves;
+
+typedef struct {
+    size_t count;
+    size_t *of;    /* [states]: each state's communicating class */
+    size_t closed; /* the one class that is never left */
+    size_t period; /* of that class */
+} mxb_classes;
+
+/* Continuous chains move a pack of runs at a time. `state` is [dimension][MXB_PACK], and draw i of lane l is
+ * draws[i * stride + l]: uniform on (0, 1), or standard normal. */
+typedef struct {
+    bool normal_draws;
+    void (*begin)(const mxb_chain *chain, const double *draws, size_t stride, double *state); /* the stationary law */
+    /* Lane l makes moves[l] moves, perhaps none. */
+    void (*move)(const mxb_chain *chain, const double *moves, const double *draws, size_t stride, double *state);
+    /* Turns `count` state values into values of x, in place; may be NULL. */
+    void (*observe)(const mxb_chain *chain, double *values, size_t count);
+    /* Checks a starting point, and turns it into a state in place. */
+    mxb_status (*enter)(const mxb_chain *chain, double *point, mxb_error *error);
+    mxb_status (*mixing)(mxb_arena *arena, mxb_chain *chain, mxb_error *error);
+} mxb_motion;
+
+typedef enum { MXB_ON_CUBE, MXB_NORMAL_LAW, MXB_CUSTOM_LAW } mxb_law;
+
+/* What a chain's reader may draw on. */
+typedef struct {
+    mxb_arena *arena;
+    mxb_inputs *inputs;
+    mxb_source source;
+    size_t data_rows; /* 0 if the data does not say */
+    const mxb_custom_chain *custom;
+} mxb_chain_context;
+
+typedef struct {
+    const char *name;
+    const mxb_param *params;
+    size_t config_size;
+    bool reads_files;
+    /* Sets `states` with `base` or `circulant`; or `dimension`, `draws`, `law` and `motion`. */
+    mxb_status (*read)(const mxb_chain_context *context, mxb_chain *chain, mxb_error *error);
+} mxb_chain_type;
+
+struct mxb_chain {
+    const mxb_chain_type *type;
+    void *config;
+    const mxb_node *section;
+    mxb_table_options table_options;
+    double lazy;
+    uint64_t thin;
+    bool independent;
+    mxb_mixing mixing;
+
+    /* A finite chain. */
+    size_t states;
+    const char **labels;   /* NULL if states have only their positions */
+    bool circulant;        /* each row is the one above, turned by one place; only the first is stored */
+    double *base, *matrix; /* before and after lazy, thin and independent */
+    const double *weights; /* of a graph's edges, or NULL */
+    double *stationary;
+    bool reversible;
+    mxb_classes classes;
+    mxb_moves moves;
+    mxb_alias first, next; /* one row for the stationary law; a row for each state */
+    double slem, gap;      /* NaN until mxb_chain_spectrum; gap is 1 - slem, with its own digits */
+
+    /* A continuous chain, where states is 0. */
+    size_t dimension, draws;
+    mxb_law law;
+    const mxb_motion *motion;
+    double hold;      /* the chance that one step before thinning makes no move */
+    double *move_cdf; /* [thin]: the law of the moves in a thinned step; NULL if hold is 0 */
+    double *start;    /* a state, or NULL for the stationary law */
+};
+
+/* The keys of the section that belong to a case. Finite chains that differ only in them are one chain. */
+typedef struct {
+    mxb_node *start;
+    double t_mix;       /* as the study claims it, or NaN */
+    size_t start_state; /* or MXB_STATIONARY */
+} mxb_chain_use;
+
+#define MXB_STATIONARY SIZE_MAX
+
+/* Validates the section and fills in its defaults. */
+mxb_status mxb_chain_bind(mxb_arena *arena, mxb_node *section, mxb_chain *chain, mxb_chain_use *use, mxb_error *error);
+mxb_status mxb_chain_read(mxb_chain_context context, mxb_chain *chain, mxb_error *error);
+mxb_status mxb_chain_find_start(mxb_arena *arena, mxb_chain *chain, mxb_chain_use *use, mxb_error *error);
+/* What analysis will keep, and the most that it will need besides. */
+void mxb_chain_memory(const mxb_chain *chain, double *kept, double *working);
+mxb_status mxb_chain_analyse(mxb_arena *arena, mxb_chain *chain, const mxb_monitor *monitor, mxb_error *error);
+mxb_status mxb_chain_spectrum(mxb_chain *chain, const mxb_monitor *monitor, mxb_error *error);
+
+/* An entry of `base` or `matrix`. */
+static inline double mxb_chain_entry(const mxb_chain *chain, const double *matrix, size_t from, size_t to) {
+    const size_t n = chain->states;
+    return chain->circulant ? matrix[to >= from ? to - from : to + n - from] : matrix[from * n + to];
+}
+
+const char *mxb_state_name(const mxb_chain *chain, size_t state, mxb_word *room);
+double mxb_chain_least_mass(const mxb_chain *chain);
+/* The paper's two bounds on t_mix, or NaN where they do not apply. */
+double mxb_spectral_t_mix(const mxb_chain *chain);
+double mxb_ergodic_t_mix(const mxb_mixing *mixing);
+/* The symmetric weights of the chain's graph, into n x n: a graph's own, else the stationary flows of `base`. */
+void mxb_chain_graph(const mxb_chain *chain, double *weights);
+
+/* The account that `mixbound chain` gives. */
+void mxb_put_chain_text(mxb_text *out, const mxb_chain *chain);
+void mxb_put_chain_json(mxb_text *out, const mxb_chain *chain);
+
+#endif

@@ -1,0 +1,112 @@
+/* A transition matrix, inline or from a file. */
+#include "chain/parts.h"
+
+#include "linalg/linalg.h"
+
+#include <math.h>
+
+static const double ROW_SUM_TOLERANCE = 1.000001e-6;
+
+typedef struct {
+    mxb_node *matrix, *file, *labels;
+    bool normalize;
+    int by;
+} settings;
+
+static const mxb_param params[] = {
+    {MXB_PARAM(settings, matrix, MXB_ANY), .help = "the rows of the matrix"},
+    {MXB_PARAM(settings, file, MXB_ANY), .help = "a file that holds the matrix"},
+    {MXB_PARAM(settings, labels, MXB_ANY), .help = "a name for each state"},
+    {MXB_PARAM(settings, normalize, MXB_FLAG), .fallback = "false", .help = "true to rescale counts or rounded rows"},
+    {MXB_PARAM(settings, by, MXB_CHOICE), .choices = "row|column", .fallback = "row", .help = "row or column"},
+    {0},
+};
+
+static double line_sum(const mxb_matrix *matrix, size_t index, bool column) {
+    double sum = 0;
+    for (size_t j = 0; j < matrix->rows; j++) {
+        sum += matrix->values[column ? j * matrix->rows + index : index * matrix->rows + j];
+    }
+    return sum;
+}
+
+static bool all_sum_to_one(const mxb_matrix *matrix, bool column) {
+    for (size_t i = 0; i < matrix->rows; i++) {
+        if (fabs(line_sum(matrix, i, column) - 1) > ROW_SUM_TOLERANCE) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static mxb_status check_sums(const settings *config, const mxb_grid *grid, mxb_error *error) {
+    const bool by_column = config->by == 1;
+    const char *line = by_column ? "column" : "row";
+    const char *other = by_column ? "row" : "column";
+    for (size_t i = 0; i < grid->matrix.rows; i++) {
+        const mxb_place place = mxb_grid_place(grid, by_column ? 0 : i);
+        const double sum = line_sum(&grid->matrix, i, by_column);
+        if (fabs(sum - 1) <= ROW_SUM_TOLERANCE) {
+            continue;
+        }
+        if (sum == 0 || !isfinite(sum)) {
+            return MXB_BAD_AT(place,
+                              "%s %zu sums to %g, so its state has nowhere to go; give it a transition, if only "
+                              "to itself",
+                              line, i + 1, sum);
+        }
+        if (!config->normalize && all_sum_to_one(&grid->matrix, !by_column)) {
+            return MXB_BAD_AT(place, "%s %zu sums to %.12g, not 1, but every %s does; set chain.by: %s", line, i + 1,
+                              sum, other, other);
+        }
+        if (!config->normalize) {
+            return MXB_BAD_AT(place,
+                              "%s %zu sums to %.12g, not 1; set chain.normalize: true to rescale counts or "
+                              "rounded values",
+                              line, i + 1, sum);
+        }
+    }
+    return MXB_OK;
+}
+
+static mxb_status read_labels(mxb_arena *arena, const mxb_node *list, mxb_chain *chain, mxb_error *error) {
+    if (list->kind != MXB_LIST || list->count != chain->states) {
+        return MXB_BAD_AT(list->place, "chain.labels has %zu names; it must be a list of %zu, one for each state",
+                          list->count, chain->states);
+    }
+    mxb_labels labels;
+    MXB_TRY(mxb_labels_new(arena, MXB_YES, "chain", &labels, error));
+    for (size_t i = 0; i < list->count; i++) {
+        MXB_TRY(mxb_labels_add_new(&labels, list->items[i]->text, list->items[i]->place, error));
+    }
+    chain->labels = labels.name;
+    return MXB_OK;
+}
+
+static mxb_status read_matrix(const mxb_chain_context *context, mxb_chain *chain, mxb_error *error) {
+    const settings *config = chain->config;
+    if (!config->matrix && !config->file) {
+        return MXB_BAD_AT(chain->section->place, "chain.matrix is missing; give the rows, or name a chain.file");
+    }
+    mxb_grid grid;
+    MXB_TRY(mxb_grid_load(context->arena, context->inputs, config->matrix, config->file, context->source,
+                          "chain.matrix", MXB_SQUARE, &grid, error));
+    MXB_TRY(mxb_grid_require_nonnegative(&grid, "a transition's chance", error));
+    MXB_TRY(check_sums(config, &grid, error));
+    const size_t n = grid.matrix.rows;
+    double *p = grid.matrix.values;
+    for (size_t i = 0; config->by == 1 && i < n; i++) {
+        for (size_t j = 0; j < i; j++) {
+            const double swapped = p[i * n + j];
+            p[i * n + j] = p[j * n + i];
+            p[j * n + i] = swapped;
+        }
+    }
+    chain->states = n;
+    chain->base = p;
+    chain->labels = grid.labels;
+    mxb_normalize_rows(n, n, p);
+    return config->labels ? read_labels(context->arena, config->labels, chain, error) : MXB_OK;
+}
+
+const mxb_chain_type mxb_chain_matrix = {"matrix", params, sizeof(settings), true, read_matrix};

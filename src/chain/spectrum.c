@@ -1,0 +1,103 @@
+/* The second largest eigenvalue modulus.
+ *
+ * The matrix is block triangular by classes, so each class is solved alone, which keeps repeated eigenvalues of
+ * transient states well conditioned. A class in detailed balance is made symmetric first. A gap near rounding is read
+ * from a high power of the matrix, where it is wide. */
+#include "chain/parts.h"
+
+#include "linalg/linalg.h"
+
+#include <math.h>
+
+static const double STIFF_T_MIX = 1e5;
+
+/* The largest modulus in one class, without the eigenvalue 1 of the closed class. */
+static mxb_status class_modulus(const mxb_chain *chain, const double *matrix, size_t which, double *modulus,
+                                mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    MXB_ARRAY(size_t, member, &scratch, chain->states);
+    MXB_ARRAY(double, real, &scratch, chain->states);
+    const size_t n = mxb_class_members(chain, &chain->classes, which, member);
+    MXB_ARRAY(double, block, &scratch, n *n);
+    MXB_ARRAY(double, imaginary, &scratch, n);
+    double defect = 0;
+    MXB_TRY(mxb_balance_class(chain, chain->matrix, &chain->classes, which, real, &defect, error));
+    const bool balanced = defect <= 1e-9;
+    for (size_t i = 0; i < n; i++) {
+        for (size_t j = 0; j < n; j++) {
+            const double there = mxb_chain_entry(chain, matrix, member[i], member[j]);
+            block[i * n + j] =
+                balanced ? sqrt(there) * sqrt(mxb_chain_entry(chain, matrix, member[j], member[i])) : there;
+        }
+    }
+    MXB_TRY(balanced ? mxb_symmetric_eigenvalues(n, block, real, error)
+                     : mxb_eigenvalues(n, block, real, imaginary, error));
+    size_t unit = 0;
+    for (size_t i = 0; i < n; i++) {
+        unit = real[i] > real[unit] ? i : unit;
+    }
+    *modulus = 0;
+    for (size_t i = 0; i < n; i++) {
+        *modulus =
+            i == unit && which == chain->classes.closed ? *modulus : fmax(*modulus, hypot(real[i], imaginary[i]));
+    }
+    return MXB_OK;
+}
+
+/* The eigenvalues of a circulant matrix are the Fourier coefficients of its first row. */
+static mxb_status circulant_modulus(size_t n, const double *row, double *modulus, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    MXB_ARRAY(double, wave, &scratch, 2 * n);
+    for (size_t j = 0; j < n; j++) {
+        wave[2 * j] = cos(2 * M_PI * (double)j / (double)n);
+        wave[2 * j + 1] = sin(2 * M_PI * (double)j / (double)n);
+    }
+    *modulus = 0;
+    for (size_t k = 1; 2 * k <= n; k++) {
+        double real = 0;
+        double imaginary = 0;
+        for (size_t j = 0, phase = 0; j < n; j++, phase = phase + k < n ? phase + k : phase + k - n) {
+            real += row[j] * wave[2 * phase];
+            imaginary += row[j] * wave[2 * phase + 1];
+        }
+        *modulus = fmax(*modulus, hypot(real, imaginary));
+    }
+    return MXB_OK;
+}
+
+static mxb_status second_modulus(const mxb_chain *chain, const double *matrix, const mxb_monitor *monitor,
+                                 double *largest, mxb_error *error) {
+    if (chain->circulant) {
+        return circulant_modulus(chain->states, matrix, largest, error);
+    }
+    *largest = 0;
+    for (size_t which = 0; which < chain->classes.count; which++) {
+        double modulus = 0;
+        MXB_TRY(mxb_tick(monitor, "finding eigenvalues", 0, 0, error));
+        MXB_TRY(class_modulus(chain, matrix, which, &modulus, error));
+        *largest = fmax(*largest, modulus);
+    }
+    return MXB_OK;
+}
+
+mxb_status mxb_chain_spectrum(mxb_chain *chain, const mxb_monitor *monitor, mxb_error *error) {
+    if (!chain->states || !isnan(chain->slem)) {
+        return MXB_OK;
+    }
+    double modulus = chain->mixing.memoryless ? 0 : 1;
+    double exponent = 1;
+    if (!chain->mixing.memoryless && isfinite(chain->mixing.t_mix)) {
+        MXB_TRY(second_modulus(chain, chain->matrix, monitor, &modulus, error));
+        if (chain->mixing.t_mix > STIFF_T_MIX && modulus > 1 - 1 / STIFF_T_MIX) {
+            MXB_SCRATCH(scratch);
+            MXB_ARRAY(double, power, &scratch, mxb_matrix_size(chain));
+            exponent = exp2(floor(log2(chain->mixing.t_mix / 16)));
+            MXB_TRY(mxb_matrix_power(chain, chain->matrix, exponent, monitor, power, error));
+            MXB_TRY(second_modulus(chain, power, monitor, &modulus, error));
+        }
+    }
+    const double logarithm = log(fmin(modulus, 1)) / exponent;
+    chain->slem = exp(logarithm);
+    chain->gap = fabs(expm1(logarithm));
+    return MXB_OK;
+}

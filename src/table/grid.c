@@ -1,0 +1,117 @@
+#include "table/grid.h"
+
+#include "base/limits.h"
+
+mxb_status mxb_grid_new(mxb_arena *arena, mxb_place place, size_t rows, size_t columns, mxb_grid *grid,
+                        mxb_error *error) {
+    if (columns > MXB_MOST_STATES || (double)rows * (double)columns > (double)MXB_MOST_STATES * MXB_MOST_STATES) {
+        return MXB_BAD_AT(place, "this is a %zu x %zu matrix, past the limit of %d states", rows, columns,
+                          MXB_MOST_STATES);
+    }
+    MXB_TRY(mxb_require_memory(24.0 * (double)rows * (double)columns, place.file, "use fewer states", error));
+    *grid = (mxb_grid){.matrix = {rows, columns, NULL}, .path = place.file};
+    MXB_NEW(grid->matrix.values, arena, rows * columns);
+    MXB_NEW(grid->line, arena, rows);
+    return MXB_OK;
+}
+
+mxb_status mxb_grid_put(mxb_grid *grid, const mxb_table *table, const mxb_row *row, size_t i, size_t j, double value,
+                        bool *seen, mxb_error *error) {
+    const size_t at = i * grid->matrix.columns + j;
+    double *entry = &grid->matrix.values[at];
+    const int repeats = table->source.options.repeated;
+    if (seen[at] && (repeats == MXB_REPEATS_REFUSED || (repeats == MXB_REPEATS_ONCE && *entry != value))) {
+        return MXB_BAD_AT(mxb_row_place(table, row),
+                          "this pair was given before, with the value %s; set %s.repeated "
+                          "to sum to add the values up, or to once if they are equal copies",
+                          mxb_exact(*entry).text, table->source.section);
+    }
+    *entry = repeats == MXB_REPEATS_SUMMED ? *entry + value : value;
+    seen[at] = true;
+    grid->line[i] = grid->line[i] ? grid->line[i] : row->line;
+    return MXB_OK;
+}
+
+mxb_status mxb_grid_require_nonnegative(const mxb_grid *grid, const char *what, mxb_error *error) {
+    const mxb_matrix *matrix = &grid->matrix;
+    for (size_t at = 0; at < matrix->rows * matrix->columns; at++) {
+        if (matrix->values[at] < 0) {
+            return MXB_BAD_AT(mxb_grid_place(grid, at / matrix->columns),
+                              "entry %zu of row %zu is %.12g, but %s cannot "
+                              "be negative",
+                              at % matrix->columns + 1, at / matrix->columns + 1, matrix->values[at], what);
+        }
+    }
+    return MXB_OK;
+}
+
+/* 0, 1, 2, ... or V1, V2, ... are what programs write when there are no names. */
+static bool only_numbered(const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (!mxb_is_serial(names[i], i, names[0])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+mxb_status mxb_grid_match(const mxb_grid *grid, const char *const *states, size_t *row_of, mxb_error *error) {
+    const size_t n = grid->matrix.rows;
+    size_t stranger = 0;
+    if (grid->labels && states) {
+        MXB_SCRATCH(scratch);
+        mxb_labels rows;
+        MXB_TRY(mxb_labels_from(&scratch, grid->labels, n, &rows, error));
+        while (stranger < n && (row_of[stranger] = mxb_labels_find(&rows, states[stranger])) != SIZE_MAX) {
+            stranger++;
+        }
+        if (stranger < n && !only_numbered(grid->labels, n) && !only_numbered(states, n)) {
+            return MXB_BAD_AT(mxb_grid_place(grid, 0),
+                              "no row is labelled '%.60s', which is a state of the chain; the "
+                              "nearest is '%.60s'",
+                              states[stranger], mxb_labels_nearest(grid->labels, n, states[stranger]));
+        }
+    }
+    for (size_t i = 0; stranger < n && i < n; i++) {
+        row_of[i] = i;
+    }
+    return MXB_OK;
+}
+
+static mxb_status check_shape(const mxb_grid *grid, mxb_grid_shape shape, mxb_place place, mxb_error *error) {
+    const size_t expected = shape.fixed + shape.per_column * grid->matrix.columns;
+    if (grid->matrix.rows != expected) {
+        return MXB_BAD_AT(place, "the matrix has %zu rows of %zu numbers, where %zu rows are needed", grid->matrix.rows,
+                          grid->matrix.columns, expected);
+    }
+    return MXB_OK;
+}
+
+mxb_status mxb_grid_read(mxb_arena *arena, mxb_table *table, mxb_grid_shape shape, mxb_grid *grid, mxb_error *error) {
+    if (!mxb_is_market(table)) {
+        return mxb_dense_read(arena, table, shape, grid, error);
+    }
+    MXB_TRY(mxb_market_read(arena, table, grid, error));
+    return check_shape(grid, shape, mxb_row_place(table, table->row), error);
+}
+
+mxb_status mxb_grid_load(mxb_arena *arena, mxb_inputs *inputs, const mxb_node *inline_rows, const mxb_node *file,
+                         mxb_source source, const char *label, mxb_grid_shape shape, mxb_grid *grid, mxb_error *error) {
+    if (inline_rows && file) {
+        return MXB_BAD_AT(file->place, "%s and %s.file are both given; keep one", label, source.section);
+    }
+    if (file) {
+        MXB_SCRATCH(scratch);
+        mxb_table table;
+        MXB_TRY(mxb_inputs_get(inputs, file, &source.input, error));
+        MXB_TRY(mxb_table_read(&scratch, &source, &table, error));
+        return mxb_grid_read(arena, &table, shape, grid, error);
+    }
+    *grid = (mxb_grid){.path = inline_rows->place.file};
+    MXB_TRY(mxb_node_matrix(arena, inline_rows, label, &grid->matrix, error));
+    MXB_NEW(grid->line, arena, inline_rows->count);
+    for (size_t i = 0; i < inline_rows->count; i++) {
+        grid->line[i] = inline_rows->items[i]->place.line;
+    }
+    return check_shape(grid, shape, inline_rows->place, error);
+}

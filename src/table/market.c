@@ -1,0 +1,120 @@
+/* Matrix Market: coordinate or array; real, integer or pattern; general, symmetric or skew-symmetric. */
+#include "table/grid.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    bool array, pattern;
+    int mirror; /* entry (j, i) is this times entry (i, j); 0 if general */
+} banner;
+
+bool mxb_is_market(const mxb_table *table) {
+    char start[16];
+    const char *line = table->first_line + strspn(table->first_line, " %");
+    mxb_format(start, sizeof start, "%.12s", line);
+    return line != table->first_line && mxb_same_folded(start, "MatrixMarket");
+}
+
+static mxb_status read_banner(const mxb_table *table, banner *kind, mxb_error *error) {
+    static const char *const allowed[] = {"matrix", "coordinate|array", "real|double|integer|unsigned-integer|pattern",
+                                          "general|symmetric|hermitian|skew-symmetric"};
+    static const int mirrors[] = {0, 1, 1, -1};
+    int found[MXB_COUNT(allowed)];
+    const char *at = table->first_line + strspn(table->first_line, " %");
+    for (size_t i = 0; i < MXB_COUNT(allowed); i++) {
+        char word[32];
+        at += strcspn(at, " \t,;");
+        at += strspn(at, " \t,;");
+        mxb_format(word, sizeof word, "%.*s", (int)strcspn(at, " \t,;"), at);
+        found[i] = mxb_word_index(allowed[i], word);
+        if (found[i] < 0) {
+            return MXB_BAD_AT(((mxb_place){table->source.input.path, 1}),
+                              "the Matrix Market header has '%s' where it needs one of %s", word, allowed[i]);
+        }
+    }
+    *kind = (banner){found[1] == 1, found[2] == 4, mirrors[found[3]]};
+    return MXB_OK;
+}
+
+static mxb_status read_count(const mxb_table *table, const mxb_row *row, size_t column, double least, double most,
+                             size_t *count, mxb_error *error) {
+    double value = 0;
+    MXB_TRY(mxb_table_number(table, row, column, NULL, &value, error));
+    if (value != floor(value) || value < least || value > most) {
+        return MXB_BAD_AT(mxb_row_place(table, row),
+                          "'%s' in column %zu must be a whole number from %.0f to %.0f; "
+                          "Matrix Market counts from 1",
+                          mxb_cell(row, column), column + 1, least, most);
+    }
+    *count = (size_t)value;
+    return MXB_OK;
+}
+
+static mxb_status read_entries(mxb_table *table, banner kind, mxb_grid *grid, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const mxb_matrix *matrix = &grid->matrix;
+    MXB_ARRAY(bool, seen, &scratch, matrix->rows * matrix->columns);
+    const size_t width = kind.array ? 1 : 3 - (size_t)kind.pattern;
+    mxb_table_learn_decimal(table, 1, width - 1);
+    size_t i = kind.mirror < 0; /* an array runs down its columns, from the diagonal if it is mirrored */
+    size_t j = 0;
+    for (const mxb_row *row = table->row + 1; row < table->row + table->rows; row++) {
+        double value = 1;
+        MXB_TRY(mxb_table_check_width(table, row, width, error));
+        if (!kind.array) {
+            MXB_TRY(read_count(table, row, 0, 1, (double)matrix->rows, &i, error));
+            MXB_TRY(read_count(table, row, 1, 1, (double)matrix->columns, &j, error));
+            i--;
+            j--;
+        }
+        if (!kind.pattern) {
+            MXB_TRY(mxb_table_number(table, row, width - 1, NULL, &value, error));
+        }
+        MXB_TRY(mxb_grid_put(grid, table, row, i, j, value, seen, error));
+        if (kind.mirror && i != j) {
+            MXB_TRY(mxb_grid_put(grid, table, row, j, i, kind.mirror * value, seen, error));
+        }
+        if (kind.array && ++i == matrix->rows) {
+            j++;
+            i = kind.mirror ? j + (kind.mirror < 0) : 0;
+        }
+    }
+    return MXB_OK;
+}
+
+mxb_status mxb_market_read(mxb_arena *arena, mxb_table *table, mxb_grid *grid, mxb_error *error) {
+    banner kind;
+    MXB_TRY(read_banner(table, &kind, error));
+    if (table->separator == '\0' || (kind.array && table->separator == ',' && table->row->filled == 1)) {
+        mxb_source source = table->source;
+        source.options.separator = MXB_SEPARATOR_SPACE;
+        MXB_TRY(mxb_table_read(arena, &source, table, error)); /* most lines of an array hold one number */
+    }
+    const mxb_row *sizes = table->row;
+    const mxb_place place = mxb_row_place(table, sizes);
+    size_t rows = 0;
+    size_t columns = 0;
+    MXB_TRY(mxb_table_check_width(table, sizes, kind.array ? 2 : 3, error));
+    MXB_TRY(read_count(table, sizes, 0, 1, 1e15, &rows, error));
+    MXB_TRY(read_count(table, sizes, 1, 1, 1e15, &columns, error));
+    if ((kind.mirror && rows != columns) || (kind.array && kind.pattern)) {
+        return MXB_BAD_AT(place, "the header is impossible: a symmetric matrix is square, and an array has values");
+    }
+    size_t entries = !kind.mirror ? rows * columns : kind.mirror > 0 ? rows * (rows + 1) / 2 : rows * (rows - 1) / 2;
+    if (!kind.array) {
+        MXB_TRY(read_count(table, sizes, 2, 0, 1e15, &entries, error));
+    }
+    MXB_TRY(mxb_grid_new(arena, place, rows, columns, grid, error));
+    if (entries != table->rows - 1) {
+        return MXB_BAD_AT(place, "this line promises %zu entries, and %zu follow; is the file cut short?", entries,
+                          table->rows - 1);
+    }
+    MXB_TRY(read_entries(table, kind, grid, error));
+    MXB_NEW(grid->labels, arena, rows);
+    for (size_t i = 0; i < rows; i++) {
+        MXB_TRY(mxb_keep(mxb_exact((double)i + 1).text, arena, &grid->labels[i], error));
+        grid->line[i] = grid->line[i] ? grid->line[i] : sizes->line;
+    }
+    return MXB_OK;
+}

@@ -1,0 +1,246 @@
+#include "table/table.h"
+
+#include "table/decode.h"
+
+#include <csv.h>
+#include <string.h>
+
+#define OPTION(field, key, words)                                                                                      \
+    .name = (key), .kind = MXB_CHOICE, .offset = offsetof(mxb_table_options, field), .choices = (words)
+
+const mxb_param mxb_table_params[] = {
+    {OPTION(separator, "separator", "auto|comma|semicolon|tab|space|pipe|none"), .help = "what parts the cells"},
+    {OPTION(decimal, "decimal", "auto|point|comma"), .help = "the decimal mark"},
+    {OPTION(header, "header", "auto|true|false"), .help = "whether the first row holds names"},
+    {OPTION(comments, "comments", "auto|true|false"), .help = "whether rows that start with # or % are comments"},
+    {OPTION(drop_missing, "missing", "refuse|drop"), .help = "what to do with rows that lack a value"},
+    {OPTION(match_case, "match_case", "auto|true|false"), .help = "whether 'Dry' and 'dry' are different labels"},
+    {OPTION(repeated, "repeated", "refuse|sum|once"), .help = "what to do with an edge that is given twice"},
+    {MXB_PARAM(mxb_table_options, skip, MXB_WHOLE), .most = 1000000000, .help = "how many lines to pass over"},
+    {0},
+};
+
+static const char SEPARATORS[] = {'?', ',', ';', '\t', ' ', '|', '\0'};
+
+/* Cells are written one after another into `store`, which is as long as the text. */
+typedef struct {
+    struct csv_parser csv;
+    char separator;
+    char *store;
+    char **cell;
+    size_t cells;
+    bool row_ended;
+} splitter;
+
+static void release_splitter(splitter *s) {
+    csv_free(&s->csv);
+}
+
+static void add_cell(void *bytes, size_t length, void *user) {
+    splitter *s = user;
+    const char *text = length ? bytes : "";
+    for (size_t pad = 1; length > 0 && pad > 0; text += pad, length -= pad) {
+        pad = *text == ' ' || *text == '\t' ? 1 : 2 * (size_t)(length > 1 && mxb_starts_with(text, "\xC2\xA0"));
+    }
+    for (size_t pad = 1; length > 0 && pad > 0; length -= pad) {
+        const char last = text[length - 1];
+        pad =
+            last == ' ' || last == '\t' ? 1 : 2 * (size_t)(length > 1 && last == '\xA0' && text[length - 2] == '\xC2');
+    }
+    memcpy(s->store, text, length);
+    s->cell[s->cells++] = s->store;
+    s->store += length + 1;
+}
+
+static void end_row(int terminator, void *user) {
+    (void)terminator;
+    ((splitter *)user)->row_ended = true;
+}
+
+static int is_padding(unsigned char c) {
+    return c == ' ';
+}
+
+/* Each of these returns the end of the record that starts at `line`, or NULL if its quotes are broken. */
+
+static char *split_on_blanks(splitter *s, char *line) {
+    for (line += strspn(line, " \t"); *line != '\n'; line += strspn(line, " \t")) {
+        const size_t quoted = *line == '"';
+        const size_t length = strcspn(line + quoted, quoted ? "\"\n" : " \t\n");
+        if (quoted && (line[length + 1] != '"' || !strchr(" \t\n", line[length + 2]))) {
+            return NULL;
+        }
+        add_cell(line + quoted, length, s);
+        line += length + 2 * quoted;
+    }
+    return line + 1;
+}
+
+static char *split_record(splitter *s, char *line) {
+    if (s->separator == ' ') {
+        return split_on_blanks(s, line);
+    }
+    for (s->row_ended = false; !s->row_ended;) {
+        const size_t length = strcspn(line, "\n") + 1;
+        if (!*line || csv_parse(&s->csv, line, length, add_cell, end_row, s) != length) {
+            return NULL;
+        }
+        line += length;
+    }
+    return line;
+}
+
+static size_t count_of(const char *from, const char *to, char wanted) {
+    size_t count = 0;
+    for (; from < to; from++) {
+        count += *from == wanted;
+    }
+    return count;
+}
+
+static mxb_row row_since(const splitter *s, size_t first_cell, size_t line) {
+    mxb_row row = {line, s->cells - first_cell, s->cells - first_cell, s->cell + first_cell};
+    while (row.filled > 0 && !row.cell[row.filled - 1][0]) {
+        row.filled--;
+    }
+    return row;
+}
+
+/* Splits a comment as a row would be. Quotes in it are not followed, so it can never swallow what comes next. */
+static mxb_row split_comment(splitter *s, char *line, size_t number) {
+    const size_t first = s->cells;
+    const char stops[] = {'\n', s->separator, s->separator == ' ' ? '\t' : '\0', '\0'};
+    for (bool more = true; more;) {
+        const size_t length = strcspn(line, stops);
+        if (length > 0 || s->separator != ' ') {
+            add_cell(line, length, s);
+        }
+        more = line[length] != '\n';
+        line += length + 1;
+    }
+    return row_since(s, first, number);
+}
+
+static mxb_status read_comment(mxb_table *table, splitter *s, char *line, size_t number, mxb_error *error) {
+    char *words = line + mxb_comment_mark(line);
+    const mxb_row comment = split_comment(s, words, number);
+    if (table->rows == 0) {
+        table->commented = comment;
+    } else if (table->source.options.comments == MXB_AUTO && !strchr(" \t\n#%-=", *words) &&
+               comment.filled == table->row[table->rows - 1].filled && !mxb_starts_with(table->first_line, "%%")) {
+        return MXB_BAD_AT(mxb_row_place(table, &comment),
+                          "this line could be a comment or a row; set %s.comments to "
+                          "true to pass over such lines, or to false to read them",
+                          table->source.section);
+    }
+    return MXB_OK;
+}
+
+static mxb_status split_rows(mxb_table *table, splitter *s, char *at, size_t line, mxb_error *error) {
+    while (*at) {
+        char *next = strchr(at, '\n') + 1;
+        if (table->source.options.comments != MXB_NO && mxb_comment_mark(at)) {
+            MXB_TRY(read_comment(table, s, at, line, error));
+        } else {
+            const size_t first = s->cells;
+            next = split_record(s, at);
+            const mxb_row row = row_since(s, first, line);
+            if (!next && csv_error(&s->csv) == CSV_ENOMEM) {
+                return MXB_NO_MEMORY();
+            }
+            if (!next) {
+                return MXB_BAD_AT(mxb_row_place(table, &row),
+                                  "a quote here is never closed, or stands inside a cell; "
+                                  "put the whole cell in quotes and double the quotes within it");
+            }
+            if (row.filled > 0) {
+                table->row[table->rows++] = row;
+            } else {
+                table->blank_line[table->blank_count++] = line;
+            }
+        }
+        line += count_of(at, next, '\n');
+        at = next;
+    }
+    return MXB_OK;
+}
+
+/* A table that a spreadsheet holds to the right of column A starts with empty columns. */
+static void drop_empty_margin(mxb_table *table) {
+    size_t margin = SIZE_MAX;
+    for (size_t i = 0; i < table->rows; i++) {
+        size_t empty = 0;
+        while (!table->row[i].cell[empty][0]) {
+            empty++;
+        }
+        margin = MXB_MIN(margin, empty);
+    }
+    for (mxb_row *row = table->row; row < table->row + table->rows; row++) {
+        *row = (mxb_row){row->line, row->count - margin, row->filled - margin, row->cell + margin};
+    }
+}
+
+static mxb_status make_room(mxb_arena *arena, mxb_table *table, splitter *s, const mxb_text *text, mxb_error *error) {
+    const char *end = text->data + text->length;
+    const size_t lines = count_of(text->data, end, '\n');
+    size_t cells = lines + count_of(text->data, end, s->separator);
+    cells += s->separator == ' ' ? count_of(text->data, end, '\t') : 0;
+    MXB_TRY(mxb_require_memory(3.0 * (double)text->length + 16.0 * (double)cells + 40.0 * (double)lines,
+                               table->source.input.path, "use a smaller file", error));
+    MXB_NEW(s->store, arena, text->length + 1);
+    MXB_NEW(s->cell, arena, cells);
+    MXB_NEW(table->row, arena, lines);
+    MXB_NEW(table->blank_line, arena, lines);
+    return MXB_OK;
+}
+
+mxb_status mxb_table_read(mxb_arena *arena, const mxb_source *source, mxb_table *table, mxb_error *error) {
+    *table = (mxb_table){.source = *source, .decimal = (mxb_decimal)source->options.decimal};
+    MXB_TEXT(text);
+    MXB_TRY(mxb_decode_text(source->input.path, source->input.bytes, source->input.length, &text, error));
+    char *at = text.data;
+    size_t line = 1;
+    for (; *at && (line <= source->options.skip || *at == '\n'); line++) {
+        at = strchr(at, '\n') + 1;
+    }
+    table->first_line = mxb_arena_copy(arena, at, MXB_MIN(strcspn(at, "\n"), 200));
+    if (!table->first_line) {
+        return MXB_NO_MEMORY();
+    }
+    if (mxb_starts_with(at, "sep=") && at[4] != '\n' && at[4] != '"' && at[5] == '\n') { /* a hint for Excel */
+        table->separator = at[4];
+        at += 6;
+        line++;
+    } else {
+        table->separator = mxb_guess_separator(at);
+    }
+    if (source->options.separator != MXB_AUTO) {
+        table->separator = SEPARATORS[source->options.separator];
+    }
+    __attribute__((cleanup(release_splitter))) splitter s = {.separator = table->separator};
+    csv_init(&s.csv, CSV_STRICT | CSV_REPALL_NL | CSV_APPEND_NULL);
+    csv_set_delim(&s.csv, (unsigned char)s.separator);
+    csv_set_space_func(&s.csv, is_padding);
+    csv_set_realloc_func(&s.csv, mxb_resize);
+    csv_set_blk_size(&s.csv, MXB_MAX(1024, text.length / 64));
+    MXB_TRY(make_room(arena, table, &s, &text, error));
+    MXB_TRY(split_rows(table, &s, at, line, error));
+    if (table->rows == 0) {
+        return MXB_BAD_AT(mxb_row_place(table, NULL), "the file has no rows of data");
+    }
+    drop_empty_margin(table);
+    return MXB_OK;
+}
+
+mxb_status mxb_table_check_width(const mxb_table *table, const mxb_row *row, size_t width, mxb_error *error) {
+    if (row->count >= width && row->filled <= width) {
+        return MXB_OK;
+    }
+    const char *section = table->source.section;
+    return MXB_BAD_AT(mxb_row_place(table, row),
+                      "this row, which starts with '%.40s', has %zu cell%s where %zu %s "
+                      "expected; mend it, start it with '# ' if it is a note, or set %s.separator if cells were split "
+                      "wrongly",
+                      row->cell[0], row->filled, row->filled == 1 ? "" : "s", width, width == 1 ? "is" : "are",
+                      section);
+}
