@@ -1,0 +1,28 @@
+/* From counts of runs above a bound to a verdict. */
+#ifndef MXB_CLAIM_VERDICT_H
+#define MXB_CLAIM_VERDICT_H
+
+#include "claim/claim.h"
+#include "stats/tally.h"
+
+/* The values are those of the results file. */
+typedef enum { MXB_NOT_APPLICABLE, MXB_HOLDS, MXB_UNDECIDED, MXB_REFUTED } mxb_verdict;
+
+const char *mxb_verdict_name(mxb_verdict verdict);
+
+typedef struct {
+    double refuting; /* the chance of a false refutation that one cell may use */
+    double holding;  /* 1 - confidence, for this look */
+} mxb_levels;
+
+typedef struct {
+    mxb_verdict verdict;
+    size_t time;           /* of a refutation: the first recorded time that shows it */
+    double runs_to_decide; /* if undecided: likely to be enough; infinite if the floor is in the way */
+} mxb_ruling;
+
+/* `ever` counts the runs that cross at any recorded time. */
+mxb_ruling mxb_judge(mxb_claim_mode mode, double delta, uint64_t runs, const mxb_crossings *crossings, size_t times,
+                     mxb_crossings ever, mxb_levels levels);
+
+#endif

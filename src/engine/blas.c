@@ -1,0 +1,136 @@
+/* The engine in which OpenBLAS makes the products with kernel rows. It runs every finite kernel problem.
+ *
+ * By value it is blocked: a stretch of steps is taken within the Gram matrix of the few states that it visits, and
+ * each of their rows is then added once. On a slow chain that is far less work than a row a step. */
+#include "engine/worker.h"
+
+enum { BLOCK_STATES = 12, PILOT_STEPS = 4096 };
+
+typedef struct {
+    size_t count;
+    uint32_t state[BLOCK_STATES];
+} visited;
+
+/* The state's place in the list, to which it is added if new; BLOCK_STATES if the list is full. */
+static size_t visit(visited *list, uint8_t *place, uint32_t state) {
+    if (place[state] < list->count && list->state[place[state]] == state) {
+        return place[state];
+    }
+    if (list->count == BLOCK_STATES) {
+        return BLOCK_STATES;
+    }
+    place[state] = (uint8_t)list->count;
+    list->state[list->count] = state;
+    return list->count++;
+}
+
+typedef double pair __attribute__((vector_size(16))); /* for e, and for u */
+
+/* Takes one run's steps from `first` until it has seen too many states, and returns where it stopped. */
+static size_t step_block(const mxb_segment *s, size_t lane, size_t first, uint8_t *place) {
+    const mxb_frame *frame = s->frame;
+    double *e = s->e + lane * s->width;
+    double *u = s->u + lane * s->width;
+    visited list = {0};
+    uint8_t local[MXB_STEP_BLOCK];
+    size_t end = first;
+    for (size_t at = 0; end < s->count && (at = visit(&list, place, s->state[end][lane])) < BLOCK_STATES;) {
+        local[end++] = (uint8_t)at;
+    }
+    double gram[BLOCK_STATES][BLOCK_STATES];
+    pair value[BLOCK_STATES];
+    pair total[BLOCK_STATES];
+    for (size_t i = 0; i < list.count; i++) {
+        for (size_t j = 0; j <= i; j++) {
+            gram[i][j] = gram[j][i] = frame->rows[list.state[i] * frame->stride + list.state[j]];
+        }
+        value[i] = (pair){e[list.state[i]], u[list.state[i]]};
+        total[i] = (pair){0, 0};
+    }
+    for (size_t k = first; k < end; k++) {
+        const size_t i = local[k];
+        const pair gain = s->pull[k] * value[i] + (pair){0, s->push[k] * s->label[k][lane]};
+        for (size_t j = 0; j < list.count; j++) {
+            value[j] += gain * gram[i][j];
+        }
+        total[i] += gain;
+        if (s->gain) {
+            s->gain[k][lane][0] = gain[0];
+            s->gain[k][lane][1] = gain[1];
+        }
+    }
+    for (size_t i = 0; i < list.count; i++) {
+        mxb_axpy(frame->size, total[i][0], frame->rows + list.state[i] * frame->stride, e);
+        mxb_axpy(frame->size, total[i][1], frame->rows + list.state[i] * frame->stride, u);
+    }
+    return end;
+}
+
+static void step_in_features(const mxb_segment *s, size_t lane) {
+    const mxb_frame *frame = s->frame;
+    double *e = s->e + lane * s->width;
+    double *u = s->u + lane * s->width;
+    for (size_t k = 0; k < s->count; k++) {
+        const double *row = frame->rows + s->state[k][lane] * frame->stride;
+        const double a = s->pull[k] * mxb_dot(frame->stride, row, e);
+        const double b = s->pull[k] * mxb_dot(frame->stride, row, u) + s->push[k] * s->label[k][lane];
+        mxb_axpy(frame->stride, a, row, e);
+        mxb_axpy(frame->stride, b, row, u);
+        if (s->gain) {
+            s->gain[k][lane][0] = a;
+            s->gain[k][lane][1] = b;
+        }
+    }
+}
+
+static void step(mxb_worker *worker, mxb_segment *segment) {
+    mxb_vectors_attach(worker, segment);
+    for (size_t lane = 0; lane < MXB_PACK; lane++) {
+        if (!worker->frame.by_value) {
+            step_in_features(segment, lane);
+        }
+        for (size_t k = 0; worker->frame.by_value && k < segment->count;) {
+            k = step_block(segment, lane, k, worker->own);
+        }
+    }
+    mxb_vectors_collect(worker, segment);
+}
+
+static mxb_status open_blas(mxb_arena *arena, mxb_worker *worker, mxb_error *error) {
+    MXB_ARRAY(uint8_t, place, arena, worker->problem->chain->states);
+    worker->own = place;
+    return MXB_OK;
+}
+
+/* Rows added a step, on a few paths of a fixed seed. That depends on the chain alone. */
+static double rows_a_step(const mxb_chain *chain) {
+    uint8_t place[MXB_MOST_STATES] = {0};
+    visited list = {0};
+    size_t rows = 0;
+    uint32_t state = 0;
+    for (uint64_t k = 0; k < PILOT_STEPS; k++) {
+        uint32_t words[4];
+        const bool fresh = k % MXB_STEP_BLOCK == 0;
+        mxb_stream_words(&(mxb_stream){0, 0, MXB_DRAW_SEARCH, 0}, k, words);
+        state = mxb_alias_pick(fresh ? &chain->first : &chain->next, fresh ? 0 : state, words[0], 0, 0, k);
+        if (fresh || visit(&list, place, state) == BLOCK_STATES) {
+            rows += list.count;
+            list.count = 0;
+            visit(&list, place, state);
+        }
+    }
+    return (double)(rows + list.count) / PILOT_STEPS;
+}
+
+static double cycles_a_step(const mxb_problem *problem) {
+    const mxb_frame *frame = mxb_frame_for(&mxb_engine_blas, problem);
+    const double size = (double)frame->size;
+    return frame->by_value ? 36 + rows_a_step(problem->chain) * (90 + 0.75 * size) : 100 + 1.2 * size;
+}
+
+const mxb_engine mxb_engine_blas = {.name = "blas",
+                                    .store = &mxb_vector_store,
+                                    .objection = mxb_needs_finite_kernel,
+                                    .cycles_a_step = cycles_a_step,
+                                    .open = open_blas,
+                                    .step = step};

@@ -1,0 +1,218 @@
+/* The exact engine for any kernel on a continuous space: every function is a sum of kernels, at the target's nodes and
+ * at the samples so far. A run costs steps^2 / 2 kernel values.
+ *
+ * Each run also keeps its functions' values at the nodes, and their inner products, so no norm needs a double sum. */
+#include "engine/worker.h"
+
+#include <string.h>
+
+enum { BLOCK = 32, TILE = 512, MOST_COLUMNS = MXB_MOST_TIMES + MXB_COLUMN_SNAPSHOTS + 1 };
+
+typedef struct {
+    double *centres;     /* [dimension][capacity] */
+    double *coefficient; /* [columns][capacity] */
+    double *at_nodes;    /* [columns][nodes] */
+    double *products;    /* [columns][columns] */
+} run_functions;
+
+typedef struct {
+    size_t columns; /* the driver's, and then the target */
+    size_t nodes, capacity, count;
+    run_functions run[MXB_PACK];
+    double *x, *to_nodes, *tile, *inner, *values, *added, *image;
+} expansion;
+
+static mxb_status open_store(mxb_arena *arena, mxb_worker *worker, mxb_error *error) {
+    const mxb_problem *problem = worker->problem;
+    const size_t d = problem->chain->dimension;
+    MXB_ARRAY(expansion, own, arena, 1);
+    const size_t m = own->columns = worker->columns + 1;
+    own->nodes = problem->at_nodes.nodes.count;
+    own->capacity = own->nodes + problem->last;
+    for (run_functions *run = own->run; run < own->run + MXB_PACK; run++) {
+        MXB_NEW(run->centres, arena, d * own->capacity);
+        MXB_NEW(run->coefficient, arena, m * own->capacity);
+        MXB_NEW(run->at_nodes, arena, m * own->nodes);
+        MXB_NEW(run->products, arena, m * m);
+        for (size_t j = 0; j < d; j++) {
+            memcpy(run->centres + j * own->capacity, problem->at_nodes.nodes.values + j * own->nodes,
+                   own->nodes * sizeof(double));
+        }
+    }
+    MXB_NEW(own->x, arena, BLOCK * d);
+    MXB_NEW(own->to_nodes, arena, BLOCK * own->nodes);
+    MXB_NEW(own->tile, arena, (size_t)BLOCK * TILE);
+    MXB_NEW(own->inner, arena, (size_t)BLOCK * BLOCK);
+    MXB_NEW(own->values, arena, m * BLOCK);
+    MXB_NEW(own->added, arena, m * BLOCK);
+    MXB_NEW(own->image, arena, m * BLOCK);
+    worker->own = own;
+    return MXB_OK;
+}
+
+/* e starts at -f_lambda, and u at f_lambda. */
+static void reset(mxb_worker *worker) {
+    expansion *own = worker->own;
+    const mxb_node_form *form = &worker->problem->at_nodes;
+    const size_t m = own->columns;
+    const double square = mxb_dot(own->nodes, form->coefficient, form->target);
+    double sign[MOST_COLUMNS] = {[MXB_COLUMN_E] = -1, [MXB_COLUMN_U] = 1};
+    sign[m - 1] = 1;
+    own->count = own->nodes;
+    for (run_functions *run = own->run; run < own->run + MXB_PACK; run++) {
+        for (size_t c = 0; c < m; c++) {
+            for (size_t i = 0; i < own->nodes; i++) {
+                run->coefficient[c * own->capacity + i] = sign[c] * form->coefficient[i];
+                run->at_nodes[c * own->nodes + i] = sign[c] * form->target[i];
+            }
+            for (size_t other = 0; other < m; other++) {
+                run->products[c * m + other] = sign[c] * sign[other] * square;
+            }
+        }
+    }
+}
+
+static void blend(size_t count, size_t step, double *to, double keep, const double *from, double factor) {
+    for (size_t i = 0; i < count * step; i += step) {
+        to[i] = keep == 0 ? factor * from[i] : keep * to[i] + factor * from[i];
+    }
+}
+
+static void combine(mxb_worker *worker, size_t to, double keep, size_t from, const double *factor) {
+    const expansion *own = worker->own;
+    const size_t m = own->columns;
+    for (size_t lane = 0; lane < worker->lanes; lane++) {
+        const run_functions *run = &own->run[lane];
+        blend(own->count, 1, run->coefficient + to * own->capacity, keep, run->coefficient + from * own->capacity,
+              factor[lane]);
+        blend(own->nodes, 1, run->at_nodes + to * own->nodes, keep, run->at_nodes + from * own->nodes, factor[lane]);
+        blend(m, 1, run->products + to * m, keep, run->products + from * m, factor[lane]);
+        blend(m, m, run->products + to, keep, run->products + from, factor[lane]);
+    }
+}
+
+/* By its coefficients, since its norm may be all rounding. */
+static double size_of_e(const mxb_worker *worker, size_t lane) {
+    const expansion *own = worker->own;
+    return lane < worker->lanes
+               ? mxb_largest(own->count, own->run[lane].coefficient) * worker->problem->numerics.feature_size
+               : 0;
+}
+
+static mxb_points centres_of(const mxb_worker *worker, const run_functions *run, size_t first, size_t count) {
+    const expansion *own = worker->own;
+    return (mxb_points){run->centres + first, count, worker->problem->chain->dimension, own->capacity};
+}
+
+/* values[columns][BLOCK]: every function at the `count` points in own->x, from its first `centres` terms. */
+static void evaluate(const mxb_worker *worker, const run_functions *run, size_t centres, size_t count) {
+    const expansion *own = worker->own;
+    for (size_t first = 0, width = own->nodes; first < centres;
+         first += width, width = MXB_MIN(TILE, centres - first)) {
+        double *tile = first ? own->tile : own->to_nodes;
+        for (size_t k = 0; k < count; k++) {
+            mxb_kernel_row(worker->problem->kernel, own->x + k * worker->problem->chain->dimension,
+                           centres_of(worker, run, first, width), tile + k * width);
+        }
+        mxb_gemm(own->columns, count, width, mxb_plain(run->coefficient + first, own->capacity),
+                 mxb_flipped(tile, width), first ? 1 : 0, own->values, BLOCK);
+    }
+}
+
+/* Takes steps `first` to `first` + `count` - 1 of one run, whose expansion has `centres` terms. */
+static void step_block(const mxb_worker *worker, const mxb_segment *s, size_t lane, size_t first, size_t count,
+                       size_t centres) {
+    const expansion *own = worker->own;
+    const run_functions *run = &own->run[lane];
+    const size_t m = own->columns;
+    const size_t d = worker->problem->chain->dimension;
+    for (size_t at = 0; at < count * d; at++) {
+        run->centres[at % d * own->capacity + centres + at / d] = own->x[at] =
+            s->x[at % d * s->x_stride + (first + at / d) * MXB_PACK + lane];
+    }
+    evaluate(worker, run, centres, count);
+    memset(own->added, 0, m * BLOCK * sizeof(double));
+    double *a = own->added;
+    double *b = own->added + BLOCK;
+    for (size_t k = 0; k < count; k++) {
+        double *inner = own->inner + k * BLOCK;
+        mxb_kernel_row(worker->problem->kernel, own->x + k * d, centres_of(worker, run, centres, count), inner);
+        a[k] = s->pull[first + k] * (own->values[k] + mxb_dot(k, inner, a));
+        b[k] = s->pull[first + k] * (own->values[BLOCK + k] + mxb_dot(k, inner, b)) +
+               s->push[first + k] * s->label[first + k][lane];
+        if (s->later) {
+            own->added[(size_t)MXB_COLUMN_SUM * BLOCK + k] = s->later[first + k] * (s->e_factor[lane] * a[k] + b[k]);
+        }
+    }
+    /* With A the new coefficients, V the old values and G the points' Gram matrix, the products gain A (V + A G)' + V
+     * A'. */
+    const mxb_operand added = mxb_plain(own->added, BLOCK);
+    memcpy(own->image, own->values, m * BLOCK * sizeof(double));
+    mxb_gemm(m, count, count, added, mxb_plain(own->inner, BLOCK), 1, own->image, BLOCK);
+    mxb_gemm(m, m, count, added, mxb_flipped(own->image, BLOCK), 1, run->products, m);
+    mxb_gemm(m, m, count, mxb_plain(own->values, BLOCK), mxb_flipped(own->added, BLOCK), 1, run->products, m);
+    mxb_gemm(m, own->nodes, count, added, mxb_plain(own->to_nodes, own->nodes), 1, run->at_nodes, own->nodes);
+    for (size_t c = 0; c < m; c++) {
+        memcpy(run->coefficient + c * own->capacity + centres, own->added + c * BLOCK, count * sizeof(double));
+    }
+}
+
+static void step(mxb_worker *worker, mxb_segment *segment) {
+    expansion *own = worker->own;
+    for (size_t lane = 0; lane < worker->lanes; lane++) {
+        for (size_t first = 0; first < segment->count; first += BLOCK) {
+            step_block(worker, segment, lane, first, MXB_MIN(BLOCK, segment->count - first), own->count + first);
+        }
+    }
+    own->count += segment->count;
+}
+
+static void measure(mxb_worker *worker, size_t u, double scale, const double *e_factor, double *const out[4]) {
+    const expansion *own = worker->own;
+    const mxb_node_form *form = &worker->problem->at_nodes;
+    const size_t m = own->columns;
+    for (size_t at = 0; at < MXB_PACK; at++) {
+        const size_t lane = at < worker->lanes ? at : 0;
+        const double *with_e = own->run[lane].products;
+        const double *with_u = with_e + u * m;
+        const double *values = own->run[lane].at_nodes;
+        const double ratio = e_factor[lane];
+        out[MXB_INITIAL][at] = scale * scale * with_e[MXB_COLUMN_E];
+        out[MXB_SAMPLING][at] = scale * (scale * with_u[u] - 2 * with_u[m - 1]) + with_e[m * m - 1];
+        out[MXB_TOTAL][at] = out[MXB_SAMPLING][at] +
+                             ratio * (ratio * out[MXB_INITIAL][at] + 2 * scale * (scale * with_e[u] - with_e[m - 1]));
+        double square = 0;
+        for (size_t i = 0; i < own->nodes; i++) {
+            const double miss = scale * (ratio * values[i] + values[u * own->nodes + i]) - form->label[i];
+            square += form->weight[i] * miss * miss;
+        }
+        out[MXB_PREDICTION][at] = square;
+    }
+}
+
+static mxb_status sketch(mxb_worker *worker, size_t lane, double *values, mxb_error *error) {
+    (void)error;
+    const expansion *own = worker->own;
+    const mxb_sketch *points = &worker->problem->sketch;
+    for (size_t first = 0; first < points->count; first += BLOCK) {
+        const size_t count = MXB_MIN(BLOCK, points->count - first);
+        memcpy(own->x, points->x + first, count * sizeof(double));
+        evaluate(worker, &own->run[lane], own->count, count);
+        memcpy(values + first, own->values + (size_t)MXB_COLUMN_SPARE * BLOCK, count * sizeof(double));
+    }
+    return MXB_OK;
+}
+
+static const char *objection(const mxb_problem *problem) {
+    return problem->at_nodes.nodes.count ? NULL : "it runs only kernel problems on continuous chains";
+}
+
+static double cycles_a_step(const mxb_problem *problem) {
+    return (14 + (double)problem->chain->dimension) *
+           ((double)problem->at_nodes.nodes.count + (double)problem->last / 2);
+}
+
+static const mxb_store store = {open_store, reset, combine, size_of_e, NULL, measure, sketch};
+
+const mxb_engine mxb_engine_expansion = {
+    .name = "expansion", .store = &store, .objection = objection, .cycles_a_step = cycles_a_step, .step = step};

@@ -1,0 +1,81 @@
+/* The loops that are compiled once for each instruction set, from the one source under simd/. */
+#ifndef MXB_ENGINE_ISA_H
+#define MXB_ENGINE_ISA_H
+
+#include "engine/samples.h"
+
+enum { MXB_LANE_STATES = 8 }; /* the most states, and features, that the `lanes` engine takes */
+
+/* Some consecutive steps of a pack. The iterate is scale (2^exponent e + u), where u started at the target. At step k,
+ * with a = pull[k] e(x) and b = pull[k] u(x) + push[k] y, e gains a K_x and u gains b K_x. */
+typedef struct {
+    size_t count;
+    const uint32_t (*state)[MXB_PACK];
+    const double (*label)[MXB_PACK];
+    const double *x; /* as in mxb_sampler */
+    size_t x_stride;
+    const double *gamma, *pull, *push;
+    double *e, *u;
+    size_t width; /* doubles from one run to the next, where runs lie apart */
+    const mxb_frame *frame;
+    double (*gain)[MXB_PACK][2]; /* out, or NULL: a and b */
+
+    /* If `sum` is not NULL, the sum of iterates gains later[k] (e_factor a + b) K_x at step k. */
+    double *sum;
+    const double *later, *e_factor;
+} mxb_segment;
+
+/* What to measure: the iterate scale (e_factor[lane] e + u). `initial` is measured as scale e. */
+typedef struct {
+    const double *e, *u, *e_factor;
+    double scale;
+    size_t width;
+    const mxb_frame *frame;
+    const mxb_gram *whitening; /* by value, unless coefficients are carried */
+    double *work;              /* [2 stride] */
+    double *out[4];            /* [MXB_PACK] each: the squares of initial, sampling, total and prediction */
+} mxb_probe;
+
+struct mxb_isa {
+    const char *name;
+    /* Each draws for the MXB_PACK runs from stream->run, and for `groups` groups from `group`. Only the low half of a
+     * word counts. */
+    void (*draw_words)(const mxb_stream *stream, uint64_t group, size_t groups, uint64_t (*words)[MXB_PACK]);
+    void (*draw_noise)(const mxb_stream *stream, uint64_t group, size_t groups, bool signs, double size,
+                       double (*noise)[MXB_PACK]);
+    void (*draw_uniform)(const mxb_stream *stream, uint64_t group, size_t groups, double *first, double *second,
+                         size_t step);
+    void (*polar_to_normal)(size_t pairs, const double *logarithm, const double *cosine, const double *sine,
+                            double deviation, double *out);
+    /* Moves the chain for samples `from` to `to` - 1 of the block, and adds each state's label to the noise. */
+    void (*walk)(mxb_sampler *sampler, size_t from, size_t to);
+
+    /* For runs that lie apart, as [MXB_PACK][width]. */
+    void (*step_values)(const mxb_segment *segment);
+    void (*step_features)(const mxb_segment *segment);
+    void (*step_quadratic)(const mxb_segment *segment, const mxb_quadratic *quadratic, double *work);
+    void (*measure_apart)(const mxb_probe *probe);
+
+    /* For a run in each lane, as [size][MXB_PACK]. `table` is [size][MXB_LANE_STATES]. */
+    void (*step_lanes)(const mxb_segment *segment, const double *table, size_t states);
+    void (*step_basis)(const mxb_segment *segment, const mxb_basis *basis, double *work);
+    void (*measure_lanes)(const mxb_probe *probe);
+
+    /* Roots of MXB_PACK squares, in place; what is not finite becomes infinity. */
+    void (*take_roots)(double *squares);
+};
+
+/* Doubles of work space for step_basis. */
+static inline size_t mxb_basis_work(const mxb_basis *basis) {
+    const size_t waves =
+        basis->harmonics ? basis->dimension * (2 * basis->harmonics + 1 + 2 * (size_t)MXB_STEP_BLOCK) : 0;
+    return (3 * basis->count + waves) * MXB_PACK;
+}
+
+extern const mxb_isa mxb_isa_portable, mxb_isa_avx2, mxb_isa_avx512;
+
+/* Flushes subnormal numbers to zero on this thread, and returns the mode to restore. */
+uint64_t mxb_flush_subnormals(void);
+void mxb_restore_float_mode(uint64_t mode);
+
+#endif

@@ -1,0 +1,244 @@
+/* For each state i the recursion keeps p = P(z_t = i), m = E[v; z_t = i] and the lower triangle of S = E[v v'; z_t =
+ * i], one after another. With F = I - g A and h = F m, a step makes m = h - g p Y,    S = F S F' - g (h Y' + Y h') +
+ * g^2 p (Y Y' + N), and then the chain mixes the states. */
+#include "moments/moments.h"
+
+#include <string.h>
+
+static const double CHEAP_FLOPS = 2e10;
+
+static size_t size_of(const mxb_problem *problem) {
+    return problem->quadratic ? problem->quadratic->size : problem->gram->rank;
+}
+
+static size_t record_length(size_t r) {
+    return 1 + r + r * (r + 1) / 2;
+}
+
+double mxb_moments_flops(const mxb_problem *problem) {
+    const mxb_chain *chain = problem->chain;
+    if (!chain->states) {
+        return INFINITY;
+    }
+    const double r = (double)size_of(problem);
+    const double length = (double)record_length(size_of(problem));
+    const double update = 150 + (problem->quadratic ? 6 * r * r * (r + 4) : 14 * length);
+    const double mixing = (double)chain->moves.start[chain->states] * (20 + 2 * length);
+    return MXB_MOMENT_PARTS * (double)problem->last * ((double)chain->states * update + mixing);
+}
+
+double mxb_moments_bytes(const mxb_problem *problem) {
+    return 16.0 * (double)problem->chain->states * (double)record_length(size_of(problem));
+}
+
+bool mxb_moments_are_cheap(const mxb_problem *problem) {
+    return mxb_moments_flops(problem) <= CHEAP_FLOPS && mxb_moments_bytes(problem) <= 1e8;
+}
+
+void mxb_first_law(const mxb_problem *problem, double *law) {
+    const size_t start = problem->chain_use.start_state;
+    for (size_t i = 0; i < problem->chain->states; i++) {
+        law[i] = start == MXB_STATIONARY ? problem->chain->stationary[i] : i == start;
+    }
+}
+
+void mxb_push_forward(const mxb_chain *chain, size_t length, const double *from, double *to) {
+    memset(to, 0, chain->states * length * sizeof *to);
+    for (size_t i = 0; i < chain->states; i++) {
+        for (size_t m = chain->moves.start[i]; m < chain->moves.start[i + 1]; m++) {
+            mxb_axpy(length, chain->moves.chance[m], from + i * length, to + chain->moves.to[m] * length);
+        }
+    }
+}
+
+void mxb_mean_gradients(const mxb_problem *problem, double *gradients) {
+    const mxb_frame *frame = &problem->features;
+    for (size_t i = 0; i < problem->chain->states; i++, gradients += frame->size) {
+        const double *row = frame->rows + i * frame->stride;
+        memcpy(gradients, row, frame->size * sizeof *row);
+        if (!problem->quadratic) {
+            mxb_scale(frame->size, mxb_dot(frame->size, row, frame->target) - problem->data->label[i], gradients);
+            mxb_axpy(frame->size, problem->learner.lambda, frame->target, gradients);
+        }
+    }
+}
+
+typedef struct {
+    const mxb_problem *problem;
+    size_t r;
+    double variance;         /* of the label noise, as far as it reaches this error */
+    const double *gradients; /* zeros for `initial` */
+    double *h, *z, *k, *square, *product;
+} recursion;
+
+/* S = keep S + a z' + z a' + Y k' + k Y' */
+static void update_triangle(const recursion *c, double keep, const double *a, const double *y, double *s) {
+    for (size_t i = 0; i < c->r; s += ++i) {
+        const double a_i = a[i];
+        const double z_i = c->z[i];
+        const double y_i = y[i];
+        const double k_i = c->k[i];
+        const double *restrict z = c->z;
+        const double *restrict k = c->k;
+#pragma omp simd
+        for (size_t j = 0; j <= i; j++) {
+            s[j] = keep * s[j] + (a_i * z[j] + z_i * a[j]) + (y_i * k[j] + k_i * y[j]);
+        }
+    }
+}
+
+/* With F = q I - g phi phi', F S F' and the noise are q^2 S + phi z' + z phi'. Sets h and z, and returns q^2. */
+static double contract_kernel(const recursion *c, const double *phi, double g, const double *record) {
+    const size_t r = c->r;
+    const double q = 1 - g * c->problem->learner.lambda;
+    const double *m = record + 1;
+    const double *s = m + r;
+    double *restrict image = c->z;
+    for (size_t i = 0; i < r; s += ++i) {
+        double across = s[i] * phi[i];
+#pragma omp simd reduction(+ : across)
+        for (size_t j = 0; j < i; j++) {
+            across += s[j] * phi[j];
+            image[j] += s[j] * phi[i];
+        }
+        image[i] = across;
+    }
+    const double along = g * g * (mxb_dot(r, image, phi) + record[0] * c->variance) / 2;
+    const double value = g * mxb_dot(r, phi, m);
+    for (size_t i = 0; i < r; i++) {
+        image[i] = along * phi[i] - q * g * image[i];
+        c->h[i] = q * m[i] - value * phi[i];
+    }
+    return q * q;
+}
+
+/* Sets h = F m, and S = F S F'. */
+static void contract_quadratic(const recursion *c, const double *columns, double g, double *record) {
+    const size_t r = c->r;
+    const size_t stride = c->problem->quadratic->stride;
+    double *s = record + 1 + r;
+    double *f = c->square + r * r;
+    for (size_t i = 0; i < r; i++) {
+        for (size_t j = 0; j < r; j++) {
+            f[i * r + j] = (i == j) - g * columns[j * stride + i];
+            c->square[i * r + j] = i >= j ? s[i * (i + 1) / 2 + j] : s[j * (j + 1) / 2 + i];
+        }
+    }
+    for (size_t i = 0; i < r; s += ++i) {
+        c->h[i] = mxb_dot(r, f + i * r, record + 1);
+        for (size_t j = 0; j < r; j++) {
+            c->product[j] = mxb_dot(r, f + i * r, c->square + j * r);
+        }
+        for (size_t j = 0; j <= i; j++) {
+            s[j] = mxb_dot(r, c->product, f + j * r);
+        }
+    }
+}
+
+static void step_state(const recursion *c, size_t state, double g, double *record) {
+    const mxb_problem *problem = c->problem;
+    const double *row = problem->features.rows + state * problem->features.stride;
+    const double *y = c->gradients + state * c->r;
+    double keep = 1;
+    if (problem->quadratic) { /* z stays 0 */
+        contract_quadratic(c, problem->quadratic->columns + state * c->r * problem->quadratic->stride, g, record);
+    } else {
+        keep = contract_kernel(c, row, g, record);
+    }
+    for (size_t i = 0; i < c->r; i++) {
+        c->k[i] = g * (g * record[0] * y[i] / 2 - c->h[i]);
+        record[1 + i] = c->h[i] - g * record[0] * y[i];
+    }
+    update_triangle(c, keep, row, y, record + 1 + c->r);
+}
+
+/* Returns the mean square; `summed` gets the record summed over the states. */
+static double sum_states(const recursion *c, const double *records, double *summed) {
+    const size_t length = record_length(c->r);
+    memset(summed, 0, length * sizeof *summed);
+    for (size_t i = 0; i < c->problem->chain->states; i++) {
+        mxb_axpy(length, 1, records + i * length, summed);
+    }
+    double trace = 0;
+    for (size_t j = 0; j < c->r; j++) {
+        trace += summed[record_length(j) + c->r];
+    }
+    return isnan(trace) ? INFINITY : fmax(trace, 0);
+}
+
+static double prediction_square(const recursion *c, const double *summed) {
+    const mxb_frame *frame = &c->problem->features;
+    double square = frame->rest;
+    for (size_t j = 0; j < c->r; j++) {
+        const double w = frame->weight[j];
+        const double miss = w * frame->target[j] - frame->offset[j];
+        square += w * w * summed[record_length(j) + c->r] + 2 * w * miss * summed[1 + j] + miss * miss;
+    }
+    return isnan(square) ? INFINITY : fmax(square, 0);
+}
+
+static void begin(const recursion *c, size_t part, double *law, double *records) {
+    const double *v = c->problem->features.first_error;
+    mxb_first_law(c->problem, law);
+    for (size_t state = 0; state < c->problem->chain->states; state++, records += record_length(c->r)) {
+        records[0] = law[state];
+        for (size_t i = 0; part != MXB_SAMPLING && i < c->r; i++) {
+            records[1 + i] = law[state] * v[i];
+            mxb_axpy(i + 1, records[1 + i], v, records + 1 + c->r + i * (i + 1) / 2);
+        }
+    }
+}
+
+mxb_status mxb_exact_moments(const mxb_problem *problem, size_t part, const mxb_monitor *monitor, size_t row_length,
+                             double *mean_square, double *bias, mxb_error *error) {
+    if (!problem->has_target && part != MXB_TOTAL) {
+        return MXB_OK;
+    }
+    MXB_SCRATCH(scratch);
+    const size_t n = problem->chain->states;
+    const size_t r = size_of(problem);
+    const size_t length = record_length(r);
+    MXB_ARRAY(double, records, &scratch, n *length);
+    MXB_ARRAY(double, mixed, &scratch, n *length);
+    MXB_ARRAY(double, gradients, &scratch, n *r);
+    MXB_ARRAY(double, work, &scratch, 4 * r + (problem->quadratic ? 2 * r * r : 0));
+    recursion c = {problem, r, 0, gradients, work, work + r, work + 2 * r, work + 4 * r, work + 3 * r};
+    if (part != MXB_INITIAL) {
+        c.variance = mxb_noise_variance(&problem->data_use);
+        mxb_mean_gradients(problem, gradients);
+    }
+    begin(&c, part, mixed, records);
+    const uint64_t tick_every = n * length > 10000 ? 1 : MXB_STEP_BLOCK;
+    double gamma[MXB_STEP_BLOCK];
+    bool vanished = false; /* then it stays 0, and subnormal numbers are kept out of the loop */
+    size_t time = 0;
+    for (uint64_t t = 1; time < problem->times; t++) {
+        t = vanished ? problem->time[time] : t;
+        if (t == problem->time[time]) {
+            const double square = sum_states(&c, records, mixed);
+            mean_square[part * row_length + time] = !problem->has_target ? NAN : vanished ? 0 : square;
+            if (part == MXB_TOTAL) {
+                bias[time] = problem->has_target ? mxb_norm(r, mixed + 1) : NAN;
+                mean_square[MXB_PREDICTION * row_length + time] =
+                    problem->quadratic ? NAN : prediction_square(&c, mixed);
+            }
+            time++;
+        }
+        if (vanished || time == problem->times) {
+            continue;
+        }
+        if ((t - 1) % MXB_STEP_BLOCK == 0) {
+            mxb_steps_fill(&problem->steps, t, MXB_MIN(MXB_STEP_BLOCK, problem->last - t), gamma);
+            vanished = part == MXB_INITIAL && sum_states(&c, records, mixed) < 1e-305;
+        }
+        for (size_t state = 0; state < n; state++) {
+            step_state(&c, state, gamma[(t - 1) % MXB_STEP_BLOCK], records + state * length);
+        }
+        mxb_push_forward(problem->chain, length, records, mixed);
+        double *spent = records;
+        records = mixed;
+        mixed = spent;
+        MXB_TRY(t % tick_every ? MXB_OK : mxb_tick(monitor, "exact moments", (double)t, (double)problem->last, error));
+    }
+    return MXB_OK;
+}

@@ -1,0 +1,125 @@
+/* The target of a continuous problem as a sum of kernels at the nodes of a rule, which is refined until two agree. */
+#include "problem/parts.h"
+
+#include <float.h>
+
+enum { FIRST_NODES = 32, MOST_NODES = 2048, PROBES = 16 };
+
+typedef struct {
+    mxb_node_form form;
+    double square_norm, misfit, coefficients;
+} fitted;
+
+/* values[i] = sum over the form's nodes of weight[n] K(node n, point i)^power, for a power of 1 or 2. */
+static mxb_status sum_kernels(const mxb_problem *problem, mxb_points nodes, const double *weight, int power,
+                              mxb_points points, double *values, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    MXB_ARRAY(double, x, &scratch, points.dimension);
+    MXB_ARRAY(double, row, &scratch, nodes.count);
+    for (size_t i = 0; i < points.count; i++) {
+        mxb_point_at(points, i, x);
+        mxb_kernel_row(problem->kernel, x, nodes, row);
+        for (size_t n = 0; power == 2 && n < nodes.count; n++) {
+            row[n] *= row[n];
+        }
+        values[i] = mxb_dot(nodes.count, row, weight);
+    }
+    return MXB_OK;
+}
+
+static mxb_status fit(mxb_arena *arena, const mxb_problem *problem, size_t budget, const mxb_monitor *monitor,
+                      fitted *result, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    mxb_rule rule;
+    MXB_TRY(mxb_make_rule(arena, problem, budget, false, &rule, error));
+    const size_t n = rule.nodes.count;
+    mxb_node_form *form = &result->form;
+    *result = (fitted){.form = {rule.nodes, rule.weight, rule.label, NULL, NULL}};
+    MXB_NEW(form->coefficient, arena, n);
+    MXB_NEW(form->target, arena, n);
+    if (problem->has_target) {
+        MXB_ARRAY(double, gram, &scratch, n *n);
+        MXB_TRY(mxb_kernel_gram(problem->kernel, rule.nodes, monitor, gram, error));
+        MXB_TRY(
+            mxb_ridge_coefficients(problem, n, mxb_plain(gram, n), rule.weight, rule.label, form->coefficient, error));
+        mxb_gemv(n, n, mxb_plain(gram, n), form->coefficient, form->target);
+    }
+    result->square_norm = fmax(0, mxb_dot(n, form->coefficient, form->target));
+    for (size_t i = 0; i < n; i++) {
+        result->misfit += form->weight[i] * pow(form->target[i] - form->label[i], 2);
+        result->coefficients += fabs(form->coefficient[i]);
+    }
+    return MXB_OK;
+}
+
+/* How far two rules differ on the integrals of K_x^2 and of K_x f_rho, at a few of the coarser one's nodes. */
+static mxb_status compare_integrals(mxb_problem *problem, const mxb_node_form *forms[2], mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const mxb_points coarse = forms[0]->nodes;
+    double integrals[2][2][PROBES];
+    MXB_ARRAY(double, x, &scratch, coarse.dimension *PROBES);
+    for (size_t at = 0; at < coarse.dimension * PROBES; at++) {
+        x[at] =
+            coarse.values[at / PROBES * coarse.stride + (2 * (at % PROBES) + 1) * coarse.count / (2 * (size_t)PROBES)];
+    }
+    const mxb_points probes = {x, PROBES, coarse.dimension, PROBES};
+    for (size_t k = 0; k < 2; k++) {
+        const mxb_node_form *form = forms[k];
+        MXB_ARRAY(double, weighted, &scratch, form->nodes.count);
+        for (size_t i = 0; i < form->nodes.count; i++) {
+            weighted[i] = form->weight[i] * form->label[i];
+        }
+        MXB_TRY(sum_kernels(problem, form->nodes, form->weight, 2, probes, integrals[k][0], error));
+        MXB_TRY(sum_kernels(problem, form->nodes, weighted, 1, probes, integrals[k][1], error));
+    }
+    mxb_axpy(PROBES, -1, integrals[1][0], integrals[0][0]);
+    mxb_axpy(PROBES, -1, integrals[1][1], integrals[0][1]);
+    const double size = problem->numerics.feature_size;
+    problem->numerics.quadrature = 2.5 * mxb_largest(PROBES, integrals[0][0]) / (size * size);
+    problem->numerics.linear_quadrature = 2.5 * mxb_largest(PROBES, integrals[0][1]) / size;
+    return MXB_OK;
+}
+
+static mxb_status compare(mxb_problem *problem, const fitted *coarse, const fitted *fine, double *change,
+                          mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const size_t n = coarse->form.nodes.count;
+    MXB_ARRAY(double, values, &scratch, n);
+    MXB_TRY(sum_kernels(problem, fine->form.nodes, fine->form.coefficient, 1, coarse->form.nodes, values, error));
+    *change = sqrt(fmax(0, coarse->square_norm + fine->square_norm - 2 * mxb_dot(n, values, coarse->form.coefficient)));
+    problem->numerics.misfit_error = 2.5 * fabs(fine->misfit - coarse->misfit);
+    return compare_integrals(problem, (const mxb_node_form *[]){&coarse->form, &fine->form}, error);
+}
+
+mxb_status mxb_node_target(mxb_arena *arena, mxb_problem *problem, const mxb_monitor *monitor, mxb_error *error) {
+    mxb_numerics *numerics = &problem->numerics;
+    const size_t growth = mxb_rule_growth(problem->chain);
+    const double size = numerics->feature_size;
+    problem->has_target = problem->learner.lambda > 0;
+    fitted fine;
+    size_t budget = FIRST_NODES;
+    double change = 0;
+    MXB_TRY(fit(arena, problem, budget, monitor, &fine, error));
+    for (bool settled = false; !settled;) {
+        const fitted coarse = fine;
+        budget *= growth;
+        MXB_TRY(fit(arena, problem, budget, monitor, &fine, error));
+        MXB_TRY(compare(problem, &coarse, &fine, &change, error));
+        /* The change is a root of a difference, so rounding hides it below this. */
+        const double resolved = 4 * sqrt(DBL_EPSILON) * size * fine.coefficients;
+        settled = budget * growth > MOST_NODES || (change <= resolved && numerics->quadrature <= 1e-13 * size * size &&
+                                                   numerics->linear_quadrature <= 1e-13 * size * numerics->residual);
+        change = fmax(change, resolved / 4);
+    }
+    problem->at_nodes = fine.form;
+    numerics->coefficients = fine.coefficients;
+    numerics->misfit = sqrt(fine.misfit);
+    if (!problem->has_target) {
+        return MXB_OK;
+    }
+    problem->constant[MXB_TARGET_NORM] = sqrt(fine.square_norm);
+    problem->constant[MXB_TARGET_ERROR] = (problem->chain->draws > 3 ? 2.5 : 1) * change;
+    problem->constant[MXB_APPROXIMATION] = numerics->misfit;
+    return sum_kernels(problem, fine.form.nodes, fine.form.coefficient, 1, mxb_sketch_points(&problem->sketch),
+                       problem->sketch.target, error);
+}

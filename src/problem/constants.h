@@ -1,0 +1,42 @@
+/* The numbers that describe a case. Each is a variable of the results file and a name in users' formulas. */
+#ifndef MXB_PROBLEM_CONSTANTS_H
+#define MXB_PROBLEM_CONSTANTS_H
+
+#include <stddef.h>
+
+typedef enum {
+    MXB_STEPS,
+    MXB_LAMBDA,
+    MXB_KAPPA,
+    MXB_ETA,
+    MXB_ALPHA,
+    MXB_C_K,
+    MXB_M,
+    MXB_T_MIX, /* up to here they are known before the target, and a step size may use them */
+    MXB_THETA,
+    MXB_SIGMA,
+    MXB_SIGMA_PRINTED,
+    MXB_R1,
+    MXB_T_MIX_ASSUMED,
+    MXB_STATES,
+    MXB_PI_MIN,
+    MXB_SLEM,
+    MXB_T_REL,
+    MXB_D_SUM,
+    MXB_TARGET_NORM,
+    MXB_TARGET_ERROR,
+    MXB_APPROXIMATION,
+    MXB_BETA,
+    MXB_APPROXIMATION_BOUND,
+    MXB_APPROXIMATION_BETA,
+    MXB_APPROXIMATION_BETA_BOUND,
+    MXB_CONSTANTS
+} mxb_constant;
+
+typedef struct {
+    const char *name, *meaning;
+} mxb_constant_info;
+
+extern const mxb_constant_info mxb_constants[MXB_CONSTANTS];
+
+#endif

@@ -1,0 +1,203 @@
+#include "problem/gram.h"
+
+#include "linalg/linalg.h"
+
+#include <float.h>
+#include <string.h>
+
+static const double WORST_CONDITIONING = 1e4;
+static const char STAGE[] = "factoring the kernel";
+
+enum { ALWAYS_SPECTRUM = 512 };
+
+/* Linear and polynomial kernels have exact features, which keep the digits that K would square away. */
+static mxb_status try_exact_features(mxb_arena *arena, mxb_gram *gram, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const mxb_points points = gram->data->points;
+    const mxb_domain domain = {points.dimension, -INFINITY, INFINITY, 0, points.count, true};
+    mxb_basis basis;
+    MXB_TRY(mxb_kernel_expand(&scratch, gram->kernel, domain, &basis, error));
+    if (basis.count) {
+        gram->rank = basis.count;
+        MXB_NEW(gram->features, arena, gram->states * gram->rank);
+        MXB_TRY(mxb_basis_evaluate(&basis, points, gram->features, error));
+    }
+    for (size_t i = 0; basis.count && i < gram->states; i++) {
+        gram->diagonal[i] = mxb_dot(gram->rank, gram->features + i * gram->rank, gram->features + i * gram->rank);
+    }
+    return MXB_OK;
+}
+
+static mxb_status make_matrix(mxb_arena *scratch, const mxb_gram *gram, const mxb_monitor *monitor, double **matrix,
+                              mxb_error *error) {
+    const size_t n = gram->states;
+    *matrix = gram->given;
+    if (gram->given) {
+        return MXB_OK;
+    }
+    MXB_NEW(*matrix, scratch, n * n);
+    if (gram->kernel->type == &mxb_kernel_diffusion) {
+        mxb_chain_graph(gram->chain, *matrix);
+        return mxb_diffusion_gram(gram->kernel, n, *matrix, monitor, error);
+    }
+    return mxb_kernel_gram(gram->kernel, gram->data->points, monitor, *matrix, error);
+}
+
+/* For a given matrix, states are twins if their rows are equal. */
+static void find_equal_rows(size_t n, const double *matrix, size_t *twin) {
+    for (size_t i = 0; i < n; i++) {
+        twin[i] = i;
+        for (size_t j = 0; j < i && twin[i] == i; j++) {
+            size_t same = 0;
+            while (matrix[i * n + j] == matrix[i * n + i] && same < n && matrix[i * n + same] == matrix[j * n + same]) {
+                same++;
+            }
+            twin[i] = same == n ? j : i;
+        }
+    }
+}
+
+static mxb_status measure_residual(mxb_gram *gram, const double *matrix, const mxb_monitor *monitor, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const size_t n = gram->states;
+    const mxb_operand features = mxb_plain(gram->features, gram->rank);
+    MXB_ARRAY(double, product, &scratch, n *n);
+    MXB_TRY(mxb_multiply(monitor, STAGE, n, n, gram->rank, features, mxb_flipped(features.values, features.stride),
+                         product, error));
+    mxb_axpy(n * n, -1, matrix, product);
+    gram->residual = mxb_largest(n * n, product);
+    /* Rounding leaves a little more than the tolerance; a negative eigenvalue leaves far more. */
+    if (gram->residual > 1e-10 * gram->largest_diagonal) {
+        return MXB_BAD_AT(gram->kernel->section->place,
+                          "the kernel's matrix is not positive semidefinite: no features "
+                          "come within %.3g of it; if it was rounded, save it with 17 digits or add a little to its "
+                          "diagonal",
+                          gram->residual);
+    }
+    gram->residual += DBL_EPSILON * gram->largest_diagonal;
+    return MXB_OK;
+}
+
+/* `factor` holds the Cholesky factor of the distinct points, in the order of `pivot`. */
+static mxb_status try_values(mxb_arena *arena, mxb_gram *gram, const double *matrix, double *factor, mxb_error *error) {
+    const size_t n = gram->states;
+    const size_t r = gram->rank;
+    double trace = 0;
+    mxb_invert_lower(r, factor, r);
+    for (size_t i = 0; i < r; i++) {
+        trace += mxb_dot(i + 1, factor + i * r, factor + i * r);
+    }
+    if (!(trace * gram->largest_diagonal <= WORST_CONDITIONING * WORST_CONDITIONING)) {
+        return MXB_OK;
+    }
+    gram->conditioning = sqrt(trace * gram->largest_diagonal);
+    gram->stride = mxb_round_up(n, MXB_ROW_ALIGNMENT);
+    MXB_NEW(gram->matrix, arena, n * gram->stride);
+    MXB_NEW(gram->whiten, arena, r * gram->stride);
+    for (size_t i = 0; i < n; i++) {
+        memcpy(gram->matrix + i * gram->stride, matrix + i * n, n * sizeof *matrix);
+        for (size_t j = 0; i < r && j <= i; j++) {
+            gram->whiten[j * gram->stride + i] = factor[i * r + j];
+        }
+    }
+    return MXB_OK;
+}
+
+static mxb_status factor_matrix(mxb_arena *arena, mxb_gram *gram, const double *matrix, const mxb_monitor *monitor,
+                                mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const size_t n = gram->states;
+    MXB_ARRAY(size_t, distinct, &scratch, n);
+    size_t m = 0;
+    for (size_t i = 0; i < n; i++) {
+        distinct[m] = i;
+        m += gram->twin[i] == i;
+    }
+    MXB_ARRAY(double, factor, &scratch, m *m);
+    MXB_NEW(gram->pivot, arena, m);
+    for (size_t at = 0; at < m * m; at++) {
+        factor[at] = matrix[distinct[at / m] * n + distinct[at % m]];
+    }
+    MXB_TRY(mxb_tick(monitor, STAGE, 0, 0, error));
+    size_t found = 0;
+    MXB_TRY(mxb_pivoted_cholesky(m, factor, 8 * DBL_EPSILON * gram->largest_diagonal, gram->pivot, &found, error));
+    gram->rank = MXB_MAX(found, 1);
+    MXB_NEW(gram->features, arena, n * gram->rank);
+    for (size_t i = 0; i < m; i++) {
+        gram->pivot[i] = distinct[gram->pivot[i]];
+        memcpy(gram->features + gram->pivot[i] * gram->rank, factor + i * m, MXB_MIN(i + 1, found) * sizeof *factor);
+    }
+    for (size_t i = 0; i < n; i++) {
+        memmove(gram->features + i * gram->rank, gram->features + gram->twin[i] * gram->rank, found * sizeof *factor);
+    }
+    if (found < m) {
+        return measure_residual(gram, matrix, monitor, error);
+    }
+    gram->residual = 4 * DBL_EPSILON * gram->largest_diagonal;
+    MXB_TRY(mxb_tick(monitor, STAGE, 0, 0, error));
+    return try_values(arena, gram, matrix, factor, error);
+}
+
+static mxb_status check_size(mxb_gram *gram, mxb_error *error) {
+    for (size_t i = 0; i < gram->states; i++) {
+        gram->largest_diagonal = isnan(gram->diagonal[i]) ? INFINITY : fmax(gram->largest_diagonal, gram->diagonal[i]);
+    }
+    if (gram->largest_diagonal > 1e100 || (gram->largest_diagonal > 0 && gram->largest_diagonal < 1e-100)) {
+        return MXB_BAD_AT(gram->kernel->section->place,
+                          "the largest K(x, x) is %g; rescale x or the kernel to bring "
+                          "it between 1e-100 and 1e100",
+                          gram->largest_diagonal);
+    }
+    return MXB_OK;
+}
+
+mxb_status mxb_gram_build(mxb_arena *arena, mxb_gram *gram, const mxb_monitor *monitor, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const size_t n = gram->states = gram->chain->states;
+    MXB_NEW(gram->diagonal, arena, n);
+    MXB_NEW(gram->twin, arena, n);
+    for (size_t i = 0; i < n; i++) {
+        gram->twin[i] = gram->kernel->type->row ? gram->data->twin[i] : i;
+    }
+    MXB_TRY(try_exact_features(arena, gram, error));
+    if (gram->features) {
+        return check_size(gram, error);
+    }
+    double *matrix = NULL;
+    MXB_TRY(make_matrix(&scratch, gram, monitor, &matrix, error));
+    if (gram->given) {
+        find_equal_rows(n, matrix, gram->twin);
+    }
+    for (size_t i = 0; i < n; i++) {
+        gram->diagonal[i] = matrix[i * n + i];
+    }
+    MXB_TRY(check_size(gram, error));
+    return factor_matrix(arena, gram, matrix, monitor, error);
+}
+
+bool mxb_spectrum_is_due(const mxb_gram *gram, bool demanded) {
+    return demanded || !gram->matrix || gram->rank <= ALWAYS_SPECTRUM;
+}
+
+mxb_status mxb_spectrum_build(mxb_arena *arena, const mxb_gram *gram, const double *stationary, mxb_spectrum *spectrum,
+                              mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const size_t n = gram->states;
+    const size_t r = gram->rank;
+    spectrum->stride = mxb_round_up(r, MXB_ROW_ALIGNMENT);
+    MXB_ARRAY(double, weighted, &scratch, n *r);
+    MXB_ARRAY(double, turn, &scratch, r *r);
+    MXB_NEW(spectrum->singular, arena, spectrum->stride);
+    MXB_NEW(spectrum->left, arena, n * r);
+    MXB_NEW(spectrum->rows, arena, n * spectrum->stride);
+    for (size_t i = 0; i < n; i++) {
+        mxb_axpy(r, sqrt(stationary[i]), gram->features + i * r, weighted + i * r);
+    }
+    MXB_TRY(mxb_svd(n, r, weighted, spectrum->singular, spectrum->left, turn, error));
+    mxb_gemm(n, r, r, mxb_plain(gram->features, r), mxb_flipped(turn, r), 0, spectrum->rows, spectrum->stride);
+    for (size_t i = 0; i < n; i++) { /* twins must be equal to the bit, which dgemm does not promise */
+        memmove(spectrum->rows + i * spectrum->stride, spectrum->rows + gram->twin[i] * spectrum->stride,
+                r * sizeof(double));
+    }
+    return MXB_OK;
+}

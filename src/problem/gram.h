@@ -1,0 +1,46 @@
+/* A kernel on a finite chain's states, factored. One serves all the cases with the same points and kernel. */
+#ifndef MXB_PROBLEM_GRAM_H
+#define MXB_PROBLEM_GRAM_H
+
+#include "problem/data.h"
+
+/* Rows that an engine streams through are padded with zeros to whole vectors of its instruction set. */
+enum { MXB_ROW_ALIGNMENT = 8 };
+
+typedef struct {
+    const mxb_kernel *kernel;
+    const mxb_data *data;
+    const mxb_chain *chain; /* the diffusion kernel's graph */
+    double *given;          /* the precomputed kernel's matrix */
+
+    size_t states, rank;
+    double *features; /* [states][rank]: their inner products are K, but for `residual` */
+    double residual;  /* the largest entry of K that the features miss; 0 if they are exact */
+    double *diagonal, largest_diagonal;
+    size_t *twin; /* the first state with the same K_x */
+
+    /* Only if K on the distinct points is well conditioned, so that a function's values determine its norm. */
+    double conditioning; /* C_K sqrt(trace K^-1), else 0 */
+    size_t stride;
+    double *matrix; /* [states][stride] */
+    size_t *pivot;  /* [rank]: the distinct points */
+    double *whiten; /* [rank][stride], upper triangular: the values at the pivots, times this, are the features */
+} mxb_gram;
+
+mxb_status mxb_gram_build(mxb_arena *arena, mxb_gram *gram, const mxb_monitor *monitor, mxb_error *error);
+
+/* The features turned so that the covariance operator T is diagonal. One serves all cases with this Gram matrix and
+ * stationary law. */
+typedef struct {
+    size_t stride;
+    double *singular; /* [rank], falling: T has their squares on its diagonal */
+    double *left;     /* [states][rank]: T's eigenfunctions, times sqrt(pi) */
+    double *rows;     /* [states][stride] */
+} mxb_spectrum;
+
+/* Small problems always get a spectrum, and large well-conditioned ones only on demand. */
+bool mxb_spectrum_is_due(const mxb_gram *gram, bool demanded);
+mxb_status mxb_spectrum_build(mxb_arena *arena, const mxb_gram *gram, const double *stationary, mxb_spectrum *spectrum,
+                              mxb_error *error);
+
+#endif
