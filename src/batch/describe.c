@@ -1,0 +1,183 @@
+/* Fills in what results know before any run. */
+#include "batch/plan.h"
+
+#include "base/escape.h"
+#include "base/machine.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+mxb_status mxb_extend_list(mxb_arena *arena, const char **list, const char *more, mxb_error *error) {
+    for (size_t length = 0; *more; more += length + strspn(more + length, "; ")) {
+        MXB_TEXT(padded);
+        MXB_TEXT(entry);
+        length = strcspn(more, ";");
+        mxb_putf(&padded, "; %s;", *list);
+        mxb_putf(&entry, "; %.*s;", (int)length, more);
+        MXB_TRY(mxb_text_check(&padded, error));
+        MXB_TRY(mxb_text_check(&entry, error));
+        if (!strstr(padded.data, entry.data)) {
+            mxb_text_clear(&padded);
+            mxb_putf(&padded, "%s%s%.*s", *list, **list ? "; " : "", (int)length, more);
+            MXB_TRY(mxb_text_keep(&padded, arena, list, error));
+        }
+    }
+    return MXB_OK;
+}
+
+/* The chances above the quantiles that are kept, falling. */
+static size_t list_tails(const mxb_cases *cases, double *above) {
+    static const double always[] = {0.95, 0.75, 0.5, 0.25, 0.05};
+    size_t count = 0;
+    for (size_t i = 0; i < MXB_COUNT(always) + cases->deltas; i++) {
+        const double tail = i < MXB_COUNT(always) ? always[i] : cases->delta[i - MXB_COUNT(always)];
+        size_t at = 0;
+        while (at < count && above[at] > tail) {
+            at++;
+        }
+        if (at == count || above[at] != tail) {
+            memmove(above + at + 1, above + at, (count++ - at) * sizeof *above);
+            above[at] = tail;
+        }
+    }
+    return count;
+}
+
+static mxb_status describe_provenance(const mxb_cases *cases, mxb_results *r, mxb_error *error) {
+    MXB_TEXT(text);
+    char word[128];
+    mxb_put_document(&text, cases->resolved);
+    MXB_TRY(mxb_text_keep(&text, &r->arena, &r->study, error));
+    mxb_text_clear(&text);
+    mxb_put(&text, "mixbound run ");
+    mxb_put_shell(&text, cases->study->path ? cases->study->path : "study.yaml");
+    mxb_put(&text, cases->study->changes);
+    MXB_TRY(mxb_text_keep(&text, &r->arena, &r->command, error));
+    MXB_TRY(mxb_keep(cases->title, &r->arena, &r->title, error));
+    mxb_format(word, sizeof word, "%" PRIu64, cases->seed);
+    MXB_TRY(mxb_keep(word, &r->arena, &r->seed, error));
+    mxb_machine_cpu_name(word, sizeof word);
+    MXB_TRY(mxb_keep(word, &r->arena, &r->cpu, error));
+    r->version = mxb_version();
+    r->blas_core = mxb_blas_core();
+    r->engine = r->isa = "";
+    r->stream_version = MXB_STREAM_VERSION;
+    r->confidence = cases->confidence;
+    r->runs_asked = (double)cases->runs;
+    r->looks = mxb_cases_stop_early(cases) ? MXB_LOOKS : 1;
+    for (size_t i = 0; i < cases->inputs.count; i++) {
+        MXB_TRY(mxb_keep(cases->inputs.input[i].name, &r->arena, &r->input_name[i], error));
+        mxb_put_bytes(&r->input[i], cases->inputs.input[i].bytes, cases->inputs.input[i].length);
+        MXB_TRY(mxb_text_check(&r->input[i], error));
+    }
+    return MXB_OK;
+}
+
+static mxb_status describe_sweep(const mxb_cases *cases, mxb_results *r, mxb_error *error) {
+    for (size_t a = 0; a < cases->axes; a++) {
+        const mxb_axis *axis = &cases->axis[a];
+        MXB_TRY(mxb_keep(axis->key, &r->arena, &r->axis_key[a], error));
+        r->axis_step[a] = (double)axis->step;
+        r->axis_count[a] = (double)axis->values->count;
+        for (size_t c = 0; c < cases->count; c++) {
+            MXB_TEXT(text);
+            const mxb_node *value = mxb_axis_value(axis, c);
+            if (value->kind == MXB_SCALAR) {
+                mxb_put(&text, value->text);
+            } else {
+                mxb_put_node(&text, value);
+            }
+            MXB_TRY(mxb_text_keep(&text, &r->arena, &r->axis_text[c * cases->axes + a], error));
+        }
+    }
+    return MXB_OK;
+}
+
+static mxb_status describe_coordinates(const mxb_cases *cases, const double *above, mxb_results *r, mxb_error *error) {
+    for (size_t c = 0; c < cases->count; c++) {
+        r->case_number[c] = (double)c;
+        r->constant[MXB_STEPS][c] = (double)cases->item[c].problem.last;
+        r->runs_wanted[c] = (double)cases->runs;
+        r->stale[c] = true;
+    }
+    for (size_t i = 0; i < cases->times; i++) {
+        r->t[i] = (double)cases->time[i];
+    }
+    for (size_t i = 0; i < cases->errors; i++) {
+        r->error[i] = mxb_error_name(i);
+    }
+    for (size_t i = 0; i < r->size[MXB_RUN]; i++) {
+        r->run_number[i] = (double)i;
+    }
+    memcpy(r->delta, cases->delta, cases->deltas * sizeof *r->delta);
+    for (size_t p = 0; p < r->size[MXB_P]; p++) {
+        char decimal[32];
+        mxb_format(decimal, sizeof decimal, "%.15f", 1 - above[p]);
+        r->p[p] = mxb_strtod(decimal, NULL);
+        r->above_p[p] = above[p];
+    }
+    for (size_t i = 0; i < cases->claims; i++) {
+        MXB_TRY(mxb_keep(cases->claim[i].name, &r->arena, &r->claim[i], error));
+        MXB_TRY(mxb_keep(cases->claim[i].statement, &r->arena, &r->claim_statement[i], error));
+        r->claim_error[i] = cases->claim[i].error;
+        r->claim_mode[i] = cases->claim[i].mode;
+    }
+    return MXB_OK;
+}
+
+mxb_status mxb_results_for(const mxb_cases *cases, mxb_results **results, mxb_error *error) {
+    double above[MXB_MOST_DELTAS + 5];
+    MXB_TRY(mxb_results_new(results, error));
+    mxb_results *r = *results;
+    r->size[MXB_CASE] = cases->count;
+    r->size[MXB_T] = cases->times;
+    r->size[MXB_ERROR] = cases->errors;
+    r->size[MXB_CLAIM] = cases->claims;
+    r->size[MXB_DELTA] = cases->deltas;
+    r->size[MXB_P] = list_tails(cases, above);
+    r->size[MXB_RUN] = cases->keep_runs ? cases->runs : 0;
+    r->size[MXB_AXIS] = cases->axes;
+    r->size[MXB_INPUT] = cases->inputs.count;
+    /* A saved tally takes some 4 kB a cell, once in memory and once in the image. */
+    const double tallies =
+        (double)(cases->count * cases->errors * cases->times) * fmin(8000, 100 + 8 * (double)cases->runs);
+    MXB_TRY(mxb_require_memory(tallies, "the tallies", "use fewer cases or times", error));
+    MXB_TRY(mxb_results_allocate(r, error));
+    MXB_TRY(describe_provenance(cases, r, error));
+    MXB_TRY(describe_sweep(cases, r, error));
+    return describe_coordinates(cases, above, r, error);
+}
+
+/* Evenly in log k, as far as the curve has points there. */
+static void thin_curve(const mxb_mixing *mixing, double *k, double *d) {
+    const double ratio = pow(mixing->curve[mixing->points - 1].k, 1.0 / (MXB_CURVE_POINTS - 3));
+    size_t kept = 0;
+    for (size_t i = 0; i < mixing->points && kept < MXB_CURVE_POINTS; i++) {
+        if (kept == 0 || mixing->curve[i].k >= k[kept - 1] * ratio || mixing->curve[i].k == mixing->t_mix) {
+            k[kept] = mixing->curve[i].k;
+            d[kept++] = mixing->curve[i].d;
+        }
+    }
+}
+
+mxb_status mxb_describe_case(mxb_results *r, size_t c, const mxb_case *item, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const mxb_problem *problem = &item->problem;
+    const mxb_mixing *mixing = &problem->chain->mixing;
+    const mxb_sketch *sketch = &problem->sketch;
+    for (size_t i = 0; i < MXB_CONSTANTS; i++) {
+        r->constant[i][c] = isnan(problem->constant[i]) ? NAN : problem->constant[i];
+    }
+    r->exact_due[c] = item->exact;
+    r->chain_note[c] = mixing->caveat ? mixing->caveat : "";
+    MXB_ARRAY(mxb_floor, floors, &scratch, problem->errors * problem->times);
+    mxb_problem_floors(problem, floors);
+    for (size_t cell = 0; cell < problem->errors * problem->times; cell++) {
+        mxb_set_floor(r, mxb_at_cell(r, c, cell / problem->times, cell % problem->times), &floors[cell]);
+    }
+    thin_curve(mixing, r->curve_k + c * MXB_CURVE_POINTS, r->curve_d + c * MXB_CURVE_POINTS);
+    memcpy(r->sketch_x + c * MXB_SKETCH_POINTS, sketch->x, sketch->count * sizeof(double));
+    memcpy(r->sketch_regression + c * MXB_SKETCH_POINTS, sketch->regression, sketch->count * sizeof(double));
+    memcpy(r->sketch_target + c * MXB_SKETCH_POINTS, sketch->target, sketch->count * sizeof(double));
+    return MXB_OK;
+}

@@ -1,0 +1,57 @@
+/* A study made ready to run: its cases, their engines and thresholds, and results that hold no runs yet. */
+#ifndef MXB_BATCH_PLAN_H
+#define MXB_BATCH_PLAN_H
+
+#include "base/options.h"
+#include "engine/engine.h"
+#include "results/results.h"
+#include "study/cases.h"
+
+typedef struct {
+    mxb_cases cases;
+    const mxb_isa *isa;
+    const mxb_engine **engine; /* [case] */
+    mxb_tally_rules *rules;    /* [case] */
+    mxb_results *results;
+} mxb_plan;
+
+#define MXB_PLAN(name) __attribute__((cleanup(mxb_plan_release))) mxb_plan name = {0}
+
+void mxb_plan_release(mxb_plan *plan);
+
+/* Validates the options and the study, and reads its files. `root` is the study's tree, or a variant of it. */
+mxb_status mxb_plan_open(const mxb_study *study, const mxb_node *root, const mxb_options *options, mxb_plan *plan,
+                         mxb_error *error);
+/* Refuses an output that is the study or one of its files. */
+mxb_status mxb_plan_spare_inputs(const mxb_plan *plan, const mxb_options *options, mxb_error *error);
+/* The heavy set-up. Afterwards the results have constants, floors and bounds, but for those of exact moments. */
+mxb_status mxb_plan_prepare(mxb_plan *plan, const mxb_options *options, const mxb_monitor *monitor, mxb_error *error);
+/* Computes the exact moments that are due, for the cases from `first` to `end` - 1. */
+mxb_status mxb_plan_moments(mxb_plan *plan, size_t first, size_t end, const mxb_monitor *monitor, mxb_error *error);
+/* Completes the bounds from the exact moments, and makes the thresholds. */
+mxb_status mxb_plan_arm(mxb_plan *plan, mxb_error *error);
+
+/* ---- describe.c ---- */
+
+/* Results with the study, its coordinates and its provenance, and nothing that needs set-up. */
+mxb_status mxb_results_for(const mxb_cases *cases, mxb_results **results, mxb_error *error);
+/* Copies what a case's problem knows. */
+mxb_status mxb_describe_case(mxb_results *r, size_t c, const mxb_case *item, mxb_error *error);
+/* Adds the entries of `more` that a list lacks; semicolons part them. */
+mxb_status mxb_extend_list(mxb_arena *arena, const char **list, const char *more, mxb_error *error);
+
+/* ---- combine.c ---- */
+
+/* Refuses results of another study, and names the difference. */
+mxb_status mxb_require_same_study(const mxb_results *stored, const mxb_cases *cases, const char *advice,
+                                  mxb_error *error);
+/* The study that stored results hold. `*study` is the caller's to free, also on failure. */
+mxb_status mxb_stored_study(const mxb_results *stored, mxb_study **study, mxb_cases *cases, mxb_error *error);
+/* Adds the runs, exact moments and provenance of other results of the same study, which share no run with `into`. */
+mxb_status mxb_absorb(mxb_results *into, const mxb_results *other, const char *advice, mxb_error *error);
+
+void mxb_study_release(mxb_study **study);
+
+#define MXB_STUDY(name) __attribute__((cleanup(mxb_study_release))) mxb_study *name = NULL
+
+#endif

@@ -1,0 +1,292 @@
+/* mxb_run: goes on from the file if there is one, does the runs that it lacks, and keeps it up to date. */
+#include "batch/job.h"
+
+#include "base/file.h"
+#include "base/machine.h"
+
+typedef struct {
+    const mxb_options *options;
+    mxb_monitor monitor;
+    mxb_shard shard;
+    mxb_plan *plan;
+    mxb_foreman foreman;
+    double started, seconds_before; /* when this run began, and the time that the file had taken by then */
+    double next_checkpoint;
+    bool checkpoint_due, ready; /* ready: the results describe the study, and may be saved */
+    double steps_before, steps_wanted;
+    double work_before; /* runs and exact moments that the file had */
+} session;
+
+static double work_done(const mxb_results *r) {
+    double work = 0;
+    for (size_t c = 0; c < r->size[MXB_CASE]; c++) {
+        work += (double)mxb_ranges_size(&r->done[c]) - r->exact_due[c];
+    }
+    return work;
+}
+
+static mxb_status save(session *s, int threads, mxb_error *error) {
+    mxb_results *r = s->plan->results;
+    const double began = mxb_seconds();
+    MXB_TRY(mxb_results_derive(r, threads, error));
+    r->seconds = s->seconds_before + mxb_seconds() - s->started;
+    MXB_TRY(s->options->output ? mxb_results_save(r, s->options->output, error) : MXB_OK);
+    /* However often they are asked for, checkpoints leave at least as much time for the runs as they take. */
+    const double now = mxb_seconds();
+    s->next_checkpoint = now + fmax(s->options->checkpoint_every, now - began);
+    s->checkpoint_due = false;
+    return MXB_OK;
+}
+
+static bool is_checkpoint_time(const session *s) {
+    return s->options->output && mxb_seconds() >= s->next_checkpoint;
+}
+
+static mxb_status chores(mxb_crew *crew, bool idle, mxb_error *error) {
+    (void)idle;
+    session *s = crew->user;
+    const double steps = s->steps_before + mxb_crew_steps(crew) + mxb_foreman_steps(&s->foreman);
+    MXB_TRY(mxb_foreman_attend(&s->foreman, crew, error));
+    MXB_TRY(mxb_tick(&s->monitor, "running", fmin(steps, s->steps_wanted), s->steps_wanted, error));
+    if (!s->checkpoint_due && is_checkpoint_time(s)) {
+        s->checkpoint_due = true;
+        MXB_TRY(mxb_foreman_gather(&s->foreman, error));
+    }
+    if (!s->checkpoint_due || s->foreman.gathering > 0) {
+        return MXB_OK;
+    }
+    mxb_status status = mxb_crew_collect(crew, error);
+    status = status == MXB_OK ? save(s, 1, error) : status;
+    mxb_crew_resume(crew);
+    return status;
+}
+
+/* ---- Stopping early ---- */
+
+static bool is_precise(const mxb_results *r, size_t c, double precision) {
+    const size_t times = mxb_case_times(r, c);
+    for (size_t row = 0; row < r->size[MXB_ERROR] * r->size[MXB_P]; row++) {
+        const size_t kind = row / r->size[MXB_P];
+        /* `initial` can span many orders of magnitude across runs, and its claims are about every path. */
+        for (size_t time = 0; kind != MXB_INITIAL && time < times; time++) {
+            const size_t at = mxb_at_quantile(r, c, kind, row % r->size[MXB_P], time);
+            const double allowed = precision * r->quantiles[at] + r->floor[mxb_at_cell(r, c, kind, time)];
+            if (r->quantiles_high[at] - r->quantiles[at] > allowed ||
+                r->quantiles[at] - r->quantiles_low[at] > allowed) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* A claim that the floor keeps undecided would never be settled, so it is not waited for. */
+static bool is_decided(const mxb_results *r, size_t c) {
+    for (size_t test = mxb_at_test(r, c, 0, 0); test < mxb_at_test(r, c + 1, 0, 0); test++) {
+        if (r->verdict[test] == MXB_UNDECIDED && !isinf(r->runs_to_decide[test])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The run count that a case is to reach next. Looks fall at 256, 512, ..., so where it stops depends on the study
+ * alone. */
+static uint64_t next_target(const mxb_plan *plan, size_t c) {
+    const mxb_cases *cases = &plan->cases;
+    mxb_results *r = plan->results;
+    const uint64_t done = mxb_ranges_size(&r->done[c]);
+    if (!mxb_cases_stop_early(cases)) {
+        return cases->runs;
+    }
+    uint64_t look = MXB_FIRST_LOOK;
+    while (look < mxb_ranges_end(&r->done[c])) {
+        look *= 2;
+    }
+    if (done == look) {
+        if ((!cases->stop_decided || is_decided(r, c)) &&
+            (isnan(cases->stop_precision) || is_precise(r, c, cases->stop_precision))) {
+            r->runs_wanted[c] = (double)done;
+            return done;
+        }
+        look *= 2;
+    }
+    return MXB_MIN(look, cases->runs);
+}
+
+/* Queues what each case lacks of its next target. False if that is nothing. */
+static bool queue_round(session *s, mxb_crew *crew) {
+    const mxb_results *r = s->plan->results;
+    const double before = mxb_crew_steps(crew) + mxb_foreman_steps(&s->foreman);
+    double seconds = 0;
+    s->steps_before = 0;
+    for (size_t c = 0; c < r->size[MXB_CASE]; c++) {
+        mxb_queue_push_missing(&crew->queue, c, &r->done[c], next_target(s->plan, c), s->shard);
+        s->steps_before += (double)mxb_ranges_size(&r->done[c]) * r->constant[MXB_STEPS][c];
+    }
+    s->steps_wanted = s->steps_before;
+    s->steps_before -= before;
+    const mxb_chunk *chunks = (const mxb_chunk *)(const void *)crew->queue.chunks.data;
+    for (size_t i = crew->queue.next; i < crew->queue.chunks.length / sizeof *chunks; i++) {
+        s->steps_wanted += (double)(chunks[i].runs.to - chunks[i].runs.from) * r->constant[MXB_STEPS][chunks[i].index];
+    }
+    return mxb_queue_left(&crew->queue, 1, &seconds) > 0 || crew->queue.chunks.failed;
+}
+
+/* ---- The session ---- */
+
+static mxb_status open_old(const session *s, mxb_results **old, const char *advice, mxb_error *error) {
+    const char *path = s->options->output;
+    const mxb_cases *cases = &s->plan->cases;
+    MXB_TRY(mxb_plan_spare_inputs(s->plan, s->options, error));
+    if (s->options->force || !mxb_file_exists(path)) {
+        return MXB_OK;
+    }
+    const mxb_status status = mxb_results_open(path, old, error);
+    if (status == MXB_BAD_INPUT) {
+        const mxb_error cause = *error;
+        return MXB_BAD("%s; or %s", cause.message, advice);
+    }
+    MXB_TRY(status);
+    return mxb_require_same_study(*old, cases, advice, error);
+}
+
+/* No run is ever dropped: if the file has gone past `runs`, the study's count is raised to the file's. */
+static mxb_status keep_surplus(session *s, const mxb_results *old, mxb_error *error) {
+    mxb_cases *cases = &s->plan->cases;
+    uint64_t end = 0;
+    for (size_t c = 0; c < old->size[MXB_CASE]; c++) {
+        end = MXB_MAX(end, mxb_ranges_end(&old->done[c]));
+    }
+    if (end <= cases->runs) {
+        return MXB_OK;
+    }
+    mxb_note(&s->monitor, "%s already goes up to %s runs, more than were asked for; all of them are kept", old->path,
+             mxb_grouped((double)end).text);
+    cases->runs = end;
+    MXB_TRY(mxb_node_set_text(&cases->arena, cases->resolved, "runs", mxb_exact((double)end).text, error));
+    mxb_results_release(&s->plan->results);
+    return mxb_results_for(cases, &s->plan->results, error);
+}
+
+static mxb_status set_up(session *s, const mxb_study *study, mxb_file_lock *lock, mxb_error *error) {
+    static const char advice[] = "choose another output, or pass --force to replace it";
+    const mxb_options *options = s->options;
+    mxb_plan *plan = s->plan;
+    MXB_RESULTS(old);
+    MXB_TRY(mxb_shard_parse(options->shard, &s->shard, error));
+    MXB_TRY(mxb_plan_open(study, study->root, options, plan, error));
+    if (options->shard && mxb_cases_stop_early(&plan->cases)) {
+        return MXB_BAD_AT(mxb_node_place(plan->cases.resolved, "stop"),
+                          "a study that stops early looks at all of its "
+                          "runs, so it cannot be split with --shard; remove `stop`, or use MPI");
+    }
+    if (options->output) {
+        MXB_TRY(mxb_lock_file(options->output, lock, error));
+        MXB_TRY(open_old(s, &old, advice, error));
+        MXB_TRY(old ? keep_surplus(s, old, error) : MXB_OK);
+    }
+    MXB_TRY(mxb_plan_prepare(plan, options, &s->monitor, error));
+    mxb_results *r = plan->results;
+    if (old) {
+        MXB_TRY(mxb_absorb(r, old, advice, error));
+        r->extended = fmax(r->extended, old->runs_asked < r->runs_asked);
+        s->seconds_before = r->seconds;
+    }
+    s->work_before = work_done(r);
+    s->ready = true;
+    const size_t cases = r->size[MXB_CASE];
+    const size_t together = 4 * (size_t)s->monitor.threads;
+    for (size_t first = 0; first < cases; first += together) {
+        MXB_TRY(mxb_plan_moments(plan, first, MXB_MIN(cases, first + together), &s->monitor, error));
+        MXB_TRY(is_checkpoint_time(s) ? save(s, s->monitor.threads, error) : MXB_OK);
+    }
+    MXB_TRY(mxb_plan_arm(plan, error));
+    r->setup_seconds += mxb_seconds() - s->started;
+    return MXB_OK;
+}
+
+static mxb_status do_runs(session *s, mxb_crew *crew, mxb_error *error) {
+    const bool looks = mxb_cases_stop_early(&s->plan->cases);
+    MXB_TRY(mxb_crew_open(crew, s->plan, s->monitor.threads, error));
+    crew->chores = chores;
+    crew->user = s;
+    if (s->foreman.ranks > 1 && mxb_machine_cores() <= 2 &&
+        mxb_machine_all_cores() > mxb_machine_cores() * s->foreman.ranks) {
+        mxb_note(&s->monitor,
+                 "each rank is bound to %d of this node's %d cores; to use them all, pass mpirun "
+                 "--bind-to none or --map-by slot:PE=N",
+                 mxb_machine_cores(), mxb_machine_all_cores());
+    }
+    MXB_TRY(mxb_foreman_start(&s->foreman, crew, &s->monitor, error));
+    for (;;) {
+        MXB_TRY(looks ? mxb_results_derive(s->plan->results, s->monitor.threads, error) : MXB_OK);
+        if (!queue_round(s, crew)) {
+            return MXB_OK;
+        }
+        MXB_TRY(mxb_crew_work(crew, error));
+    }
+}
+
+/* Saves what is done, and says what the status means for the user. */
+static mxb_status conclude(session *s, mxb_crew *crew, mxb_status status, mxb_error *error) {
+    const bool out_of_time = status == MXB_STOPPED && s->monitor.deadline > 0 && mxb_seconds() >= s->monitor.deadline;
+    const bool rank_failed = status == MXB_SYSTEM && s->foreman.failure.status == MXB_SYSTEM;
+    const mxb_error cause = status == MXB_OK ? (mxb_error){0} : *error;
+    if (status != MXB_OK && status != MXB_STOPPED && !rank_failed) {
+        return status;
+    }
+    if (crew->hands) {
+        const mxb_status collected = mxb_crew_collect(crew, error);
+        mxb_crew_resume(crew);
+        MXB_TRY(collected);
+    }
+    const bool progressed = s->ready && work_done(s->plan->results) > s->work_before;
+    if (out_of_time && !progressed) {
+        return MXB_FAIL(MXB_SYSTEM, "no block of runs could finish within the time limit, so trying again would get no "
+                                    "further; raise --time-limit, or lower steps");
+    }
+    MXB_TRY(s->ready && (progressed || !rank_failed) ? save(s, s->monitor.threads, error) : MXB_OK);
+    if (status == MXB_STOPPED && s->ready && s->options->output) {
+        return MXB_FAIL(status, "%s; the work so far is saved in '%s', and the same command goes on from there",
+                        cause.message, s->options->output);
+    }
+    *error = cause;
+    return status;
+}
+
+void mxb_abandon_job(const mxb_options *options, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    mxb_foreman foreman;
+    mxb_error unused;
+    if (mxb_job_rank(options->job) > 0) {
+        mxb_resign(options->job, error->status, error);
+    } else if (mxb_foreman_open(&foreman, options->job, &scratch, &unused) == MXB_OK) {
+        mxb_foreman_finish(&foreman, NULL, error->status, error);
+    }
+}
+
+mxb_status mxb_run(const mxb_study *study, const mxb_options *options, mxb_results **results, mxb_error *error) {
+    MXB_SERIAL_BLAS();
+    options = mxb_options_or_defaults(options);
+    *results = NULL;
+    if (mxb_job_rank(options->job) > 0) {
+        return mxb_serve(study, options, error);
+    }
+    MXB_SCRATCH(scratch);
+    MXB_FILE_LOCK(lock);
+    MXB_PLAN(plan);
+    MXB_CREW(crew);
+    session s = {.options = options, .monitor = mxb_monitor_for(options), .plan = &plan, .started = mxb_seconds()};
+    s.next_checkpoint = s.started + options->checkpoint_every;
+    MXB_TRY(mxb_foreman_open(&s.foreman, options->job, &scratch, error));
+    mxb_status status = set_up(&s, study, &lock, error);
+    status = status == MXB_OK ? do_runs(&s, &crew, error) : status;
+    status = mxb_foreman_finish(&s.foreman, crew.hands ? &crew : NULL, status, error);
+    status = conclude(&s, &crew, status, error);
+    if (s.ready && (status == MXB_OK || status == MXB_STOPPED)) {
+        *results = plan.results;
+        plan.results = NULL;
+    }
+    return status;
+}

@@ -1,0 +1,162 @@
+#include "results/hdf5.h"
+
+#include <string.h>
+
+typedef struct {
+    mxb_results *results;
+    const char *path;
+    hid_t file, text;
+} reader;
+
+static mxb_status damaged(const reader *r, const char *what, mxb_error *error) {
+    return MXB_BAD_AT(((mxb_place){r->path, 0}), "the file is damaged: '%s' is missing or makes no sense", what);
+}
+
+static hid_t open_image(const void *image, size_t length) {
+    MXB_HID(access) = H5Pcreate(H5P_FILE_ACCESS);
+    if (H5Pset_fapl_core(access, 1 << 20, 0) < 0 || H5Pset_file_image(access, (void *)image, length) < 0) {
+        return -1;
+    }
+    return H5Fopen(MXB_IMAGE_NAME, H5F_ACC_RDONLY, access);
+}
+
+static bool read_attribute(hid_t file, const char *name, hid_t held, void *value) {
+    MXB_HID(attribute) = H5Aopen(file, name, H5P_DEFAULT);
+    MXB_HID(space) = H5Aget_space(attribute);
+    return H5Sget_simple_extent_npoints(space) == 1 && H5Aread(attribute, held, value) >= 0;
+}
+
+long mxb_image_version(const void *image, size_t length) {
+    long version = 0;
+    if (length > 9 && memcmp(image, "\x89HDF\r\n\x1A\n\x02", 9) == 0) {
+        MXB_HDF5_SESSION();
+        MXB_HID(file) = open_image(image, length);
+        version = read_attribute(file, "format_version", H5T_NATIVE_LONG, &version) ? version : 0;
+    }
+    return version;
+}
+
+/* Moves strings that HDF5 allocated into the results. */
+static mxb_status keep_texts(const reader *r, char **given, size_t count, const char **kept, mxb_error *error) {
+    mxb_status status = MXB_OK;
+    for (size_t i = 0; i < count; i++) {
+        status = status == MXB_OK ? mxb_keep(given[i] ? given[i] : "", &r->results->arena, &kept[i], error) : status;
+        H5free_memory(given[i]);
+    }
+    return status;
+}
+
+static mxb_status read_attributes(const reader *r, mxb_error *error) {
+    for (const mxb_attribute *attribute = mxb_attributes; attribute->name; attribute++) {
+        void *field = (char *)r->results + attribute->offset;
+        const bool is_text = attribute->type == MXB_TEXTS;
+        char *text = NULL;
+        if (!read_attribute(r->file, attribute->name, is_text ? r->text : H5T_NATIVE_DOUBLE,
+                            is_text ? (void *)&text : field)) {
+            return damaged(r, attribute->name, error);
+        }
+        MXB_TRY(keep_texts(r, &text, is_text, field, error));
+    }
+    return MXB_OK;
+}
+
+/* 0 if there is no such dataset. */
+static size_t length_of(const reader *r, const char *path) {
+    MXB_HID(dataset) = H5Dopen2(r->file, path, H5P_DEFAULT);
+    MXB_HID(space) = H5Dget_space(dataset);
+    const hssize_t length = H5Sget_simple_extent_npoints(space);
+    return length > 0 ? (size_t)length : 0;
+}
+
+static mxb_status read_dataset(const reader *r, const char *path, hid_t held, size_t length, void *data,
+                               mxb_error *error) {
+    MXB_HID(dataset) = H5Dopen2(r->file, path, H5P_DEFAULT);
+    if (length_of(r, path) != length || (length && H5Dread(dataset, held, H5S_ALL, H5S_ALL, H5P_DEFAULT, data) < 0)) {
+        return damaged(r, path, error);
+    }
+    return MXB_OK;
+}
+
+static mxb_status read_blobs(const reader *r, const mxb_variable *variable, size_t count, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const size_t unit = variable->type == MXB_RANGE_BLOBS ? 8 : 1;
+    const size_t total = length_of(r, variable->path);
+    char path[64];
+    mxb_format(path, sizeof path, "%s_end", variable->path);
+    MXB_ARRAY(uint64_t, ends, &scratch, count + 1);
+    MXB_ARRAY(char, bytes, &scratch, total *unit);
+    MXB_TRY(read_dataset(r, path, H5T_NATIVE_UINT64, count, ends + 1, error));
+    MXB_TRY(read_dataset(r, variable->path, unit == 8 ? H5T_NATIVE_UINT64 : H5T_NATIVE_UINT8, total, bytes, error));
+    mxb_text *blobs = mxb_variable_data(r->results, variable);
+    for (size_t i = 0; i < count; i++) {
+        if (ends[i + 1] < ends[i] || ends[i + 1] > total) {
+            return damaged(r, path, error);
+        }
+        mxb_put_bytes(&blobs[i], bytes + ends[i] * unit, (ends[i + 1] - ends[i]) * unit);
+        MXB_TRY(mxb_text_check(&blobs[i], error));
+    }
+    return MXB_OK;
+}
+
+static mxb_status read_variable(const reader *r, const mxb_variable *variable, mxb_error *error) {
+    const size_t length = (size_t)mxb_variable_length(variable, r->results->size);
+    void *data = mxb_variable_data(r->results, variable);
+    if (variable->type >= MXB_BYTE_BLOBS) {
+        return read_blobs(r, variable, length, error);
+    }
+    if (variable->type != MXB_TEXTS) {
+        return read_dataset(r, variable->path, H5T_NATIVE_DOUBLE, length, data, error);
+    }
+    MXB_SCRATCH(scratch);
+    MXB_ARRAY(char *, texts, &scratch, length);
+    MXB_TRY(read_dataset(r, variable->path, r->text, length, (void *)texts, error));
+    return keep_texts(r, texts, length, data, error);
+}
+
+static bool all_within(const double *values, size_t count, double least, double most) {
+    for (size_t i = 0; i < count; i++) {
+        if (!(values[i] >= least && values[i] <= most)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The values that are used as positions. */
+static bool is_sound(const mxb_results *r) {
+    const size_t *size = r->size;
+    double cases = 1;
+    for (size_t axis = size[MXB_AXIS]; axis-- > 0; cases *= r->axis_count[axis]) {
+        if (r->axis_step[axis] != cases || r->axis_count[axis] < 1) {
+            return false;
+        }
+    }
+    return cases == (double)size[MXB_CASE] &&
+           all_within(r->claim_error, size[MXB_CLAIM], 0, (double)size[MXB_ERROR] - 1) &&
+           all_within(r->claim_mode, size[MXB_CLAIM], MXB_PROBABLY, MXB_SURELY) &&
+           all_within(r->verdict, mxb_at_test(r, size[MXB_CASE], 0, 0), MXB_NOT_APPLICABLE, MXB_REFUTED);
+}
+
+mxb_status mxb_image_read(const char *path, const void *image, size_t length, mxb_results *results, mxb_error *error) {
+    static const size_t most[MXB_ROOT_DIMS] = {0,    MXB_MOST_CASES,  MXB_MOST_TIMES,      MXB_ERROR_KINDS,
+                                               1000, MXB_MOST_DELTAS, MXB_MOST_DELTAS + 5, MXB_MOST_RUNS};
+    MXB_HDF5_SESSION();
+    MXB_HID(file) = open_image(image, length);
+    MXB_HID(text) = mxb_hdf5_text_type();
+    const reader r = {results, path, file, text};
+    MXB_TRY(read_attributes(&r, error));
+    for (mxb_dim dim = MXB_CASE; dim < MXB_ROOT_DIMS; dim++) {
+        results->size[dim] = length_of(&r, mxb_dim_name(dim));
+        if (results->size[dim] > most[dim] || (results->size[dim] == 0 && dim != MXB_RUN)) {
+            return damaged(&r, mxb_dim_name(dim), error);
+        }
+    }
+    results->size[MXB_AXIS] = length_of(&r, "state/axis_key");
+    results->size[MXB_INPUT] = length_of(&r, "state/input_name");
+    MXB_TRY(mxb_results_allocate(results, error));
+    for (size_t i = 0; i < mxb_variable_count(); i++) {
+        const mxb_variable variable = mxb_variable_at(i);
+        MXB_TRY(read_variable(&r, &variable, error));
+    }
+    return is_sound(results) && results->size[MXB_ERROR] >= MXB_AVERAGED ? MXB_OK : damaged(&r, "state", error);
+}

@@ -1,0 +1,47 @@
+/* Putting claims and runs into results. */
+#include "results/results.h"
+
+mxb_status mxb_results_set_claim(mxb_results *r, size_t c, size_t index, const mxb_claim *claim,
+                                 const mxb_claim_input *input, mxb_error *error) {
+    const size_t at = c * r->size[MXB_CLAIM] + index;
+    const char *objection = mxb_claim_objection(claim, input, mxb_is_measured(r, c, (size_t)claim->error));
+    const char *note = objection ? objection : mxb_claim_condition(claim, input);
+    r->applies[at] = !objection;
+    r->claim_note[at] = note ? note : "";
+    if (objection) {
+        return MXB_OK;
+    }
+    MXB_SCRATCH(scratch);
+    MXB_ARRAY(mxb_wide, bounds, &scratch, input->deltas * input->times);
+    MXB_TRY(claim->evaluate(claim, input, bounds, error));
+    for (size_t k = 0; k < input->deltas * input->times; k++) {
+        mxb_set_bound(r, mxb_at_test(r, c, index, k / input->times) * r->size[MXB_T] + k % input->times, bounds[k]);
+    }
+    return MXB_OK;
+}
+
+mxb_status mxb_results_add_tally(mxb_results *r, size_t c, mxb_tally *tally, const mxb_text *done, mxb_error *error) {
+    MXB_TEXT(encoded);
+    MXB_TRY(mxb_tally_decode(tally, r->tally[c].data, r->tally[c].length, error));
+    mxb_tally_encode(tally, &encoded);
+    mxb_ranges_add_all(&r->done[c], done);
+    MXB_TRY(mxb_text_check(&r->done[c], error));
+    MXB_TRY(mxb_text_check(&encoded, error));
+    if (tally->runs != mxb_ranges_size(&r->done[c])) {
+        r->done[c].failed = true; /* so that this is never saved */
+        return MXB_FAIL(MXB_SYSTEM, "the tally of case %zu does not match its list of runs", c);
+    }
+    const mxb_text old = r->tally[c];
+    r->tally[c] = encoded;
+    encoded = old;
+    r->stale[c] = true;
+    return MXB_OK;
+}
+
+mxb_status mxb_results_add_runs(mxb_results *r, size_t c, const void *encoded, size_t length, const mxb_text *done,
+                                mxb_error *error) {
+    MXB_TALLY(tally);
+    MXB_TRY(mxb_tally_reset(&tally, mxb_case_shape(r, c), error));
+    MXB_TRY(mxb_tally_decode(&tally, encoded, length, error));
+    return mxb_results_add_tally(r, c, &tally, done, error);
+}

@@ -1,0 +1,181 @@
+/* What a study found. One table of variables (variables.c) drives allocation, the file and the public accessors.
+ *
+ * The tallies and the ranges of finished runs are the state. All statistics are derived from them, case by case. */
+#ifndef MXB_RESULTS_RESULTS_H
+#define MXB_RESULTS_RESULTS_H
+
+#include "claim/verdict.h"
+#include "results/ranges.h"
+#include "table/inputs.h"
+
+#define MXB_FORMAT_VERSION 1
+
+typedef enum {
+    MXB_NO_DIM,
+    MXB_CASE,
+    MXB_T,
+    MXB_ERROR,
+    MXB_CLAIM,
+    MXB_DELTA,
+    MXB_P,
+    MXB_RUN, /* 0 without keep_runs */
+    MXB_ROOT_DIMS,
+    MXB_AXIS = MXB_ROOT_DIMS,
+    MXB_INPUT,
+    MXB_GROUP,
+    MXB_WIDE_PART,  /* fraction and exponent */
+    MXB_FLOOR_PART, /* relative, and the two wide numbers */
+    MXB_CURVE_POINT,
+    MXB_TAIL_POINT,
+    MXB_SKETCH_POINT,
+    MXB_SKETCH_RUN,
+    MXB_DIMS
+} mxb_dim;
+
+enum { MXB_CURVE_POINTS = 96, MXB_TAIL_POINTS = 24, MXB_LOOKS = 30, MXB_FIRST_LOOK = 256 };
+
+/* Numbers of every kind are doubles here; the table says what each is in the file. */
+struct mxb_results {
+    mxb_arena arena;
+    size_t size[MXB_DIMS];
+
+    const char *path;      /* that they were read from, or NULL */
+    bool retested;         /* the one claim was chosen after the runs, and counted from histograms */
+    size_t tallied_claims; /* as many as the tallies count for, if claims have been dropped since; else 0 */
+
+    const char *title, *study, *command, *seed;
+    const char *version, *engine, *isa, *blas_core, *cpu; /* lists, if parts of the work differ in them */
+    double seconds, setup_seconds, confidence, runs_asked, looks, stream_version;
+    double extended; /* 1 if `runs` was raised after some results had been seen */
+
+    double *case_number, *t, *delta, *p, *run_number;
+    const char **error, **claim;
+    double *constant[MXB_CONSTANTS];
+    double *runs;
+    double *quantiles, *quantiles_low, *quantiles_high;
+    double *mean_square, *mean_square_se, *largest, *floor, *diverged;
+    double *exact_mean_square, *exact_bias;
+    double *rate, *rate_se, *t_mix_exponent, *t_mix_exponent_se;
+    double *bound, *exceedances, *near_exceedances, *exceedances_any, *verdict, *refuted_t, *runs_to_decide;
+    double *slack, *slack_t, *slack_last, *factor, *factor_low, *factor_high, *claim_rate;
+    const char **claim_note;
+    double *run_errors;
+
+    const char **axis_key, **axis_text, **input_name, **claim_statement, **case_engine, **chain_note;
+    double *axis_step, *axis_count, *claim_error, *claim_mode, *above_p;
+    double *runs_wanted, *exact_due, *applies, *wide_bound, *floor_parts, *jackknife, *group_runs;
+    mxb_text *input, *tally, *done;
+    double *curve_k, *curve_d, *tail_delta, *tail_quantiles, *sketch_x, *sketch_regression, *sketch_target,
+        *sketch_runs;
+
+    bool *stale; /* [case]: its statistics are older than its tally */
+};
+
+#define MXB_RESULTS(name) __attribute__((cleanup(mxb_results_release))) mxb_results *name = NULL
+
+void mxb_results_release(mxb_results **results);
+/* No sizes and no arrays yet. */
+mxb_status mxb_results_new(mxb_results **results, mxb_error *error);
+/* Allocates every variable at `size`: numbers NaN, counts -1, and texts empty. */
+mxb_status mxb_results_allocate(mxb_results *results, mxb_error *error);
+double mxb_results_bytes(const size_t size[MXB_DIMS]);
+
+/* ---- Positions ---- */
+
+/* In an array over (case, error, t). */
+static inline size_t mxb_at_cell(const mxb_results *r, size_t c, size_t error, size_t time) {
+    return (c * r->size[MXB_ERROR] + error) * r->size[MXB_T] + time;
+}
+
+/* Over (case, error, p, t). */
+static inline size_t mxb_at_quantile(const mxb_results *r, size_t c, size_t error, size_t p, size_t time) {
+    return ((c * r->size[MXB_ERROR] + error) * r->size[MXB_P] + p) * r->size[MXB_T] + time;
+}
+
+/* Over (case, claim, delta). Times size[MXB_T], it starts a row over (case, claim, delta, t). */
+static inline size_t mxb_at_test(const mxb_results *r, size_t c, size_t claim, size_t delta) {
+    return (c * r->size[MXB_CLAIM] + claim) * r->size[MXB_DELTA] + delta;
+}
+
+/* The position in `p` with that chance above it. */
+size_t mxb_find_p(const mxb_results *r, double above);
+size_t mxb_case_times(const mxb_results *r, size_t c);
+mxb_tally_shape mxb_case_shape(const mxb_results *r, size_t c);
+mxb_wide mxb_get_bound(const mxb_results *r, size_t at);
+void mxb_set_bound(mxb_results *r, size_t at, mxb_wide bound);
+mxb_floor mxb_get_floor(const mxb_results *r, size_t at);
+void mxb_set_floor(mxb_results *r, size_t at, const mxb_floor *floor);
+
+static inline bool mxb_is_measured(const mxb_results *r, size_t c, size_t error) {
+    return !isnan(r->floor_parts[mxb_at_cell(r, c, error, 0) * r->size[MXB_FLOOR_PART]]);
+}
+
+static inline bool mxb_case_is_finished(const mxb_results *r, size_t c) {
+    return (double)mxb_ranges_size(&r->done[c]) >= r->runs_wanted[c];
+}
+
+bool mxb_results_are_finished(const mxb_results *r);
+bool mxb_depends_on_delta(const mxb_results *r, size_t c, size_t claim);
+/* "learner.lambda = 0.1, learner.theta = 1", or nothing without a sweep. */
+void mxb_put_case_name(mxb_text *out, const mxb_results *r, size_t c);
+
+/* ---- record.c ---- */
+
+/* Sets whether claim number `index` applies to case c, its note and its bounds. */
+mxb_status mxb_results_set_claim(mxb_results *r, size_t c, size_t index, const mxb_claim *claim,
+                                 const mxb_claim_input *input, mxb_error *error);
+/* Adds the runs `done`, which must be new. The tally is used up. */
+mxb_status mxb_results_add_tally(mxb_results *r, size_t c, mxb_tally *tally, const mxb_text *done, mxb_error *error);
+mxb_status mxb_results_add_runs(mxb_results *r, size_t c, const void *encoded, size_t length, const mxb_text *done,
+                                mxb_error *error);
+
+/* ---- derive.c ---- */
+
+/* Brings the statistics of stale cases up to date. */
+mxb_status mxb_results_derive(mxb_results *r, int threads, mxb_error *error);
+/* The levels of each test, if the study had `more_cells` cells besides its own. */
+mxb_levels mxb_results_levels(const mxb_results *r, size_t more_cells);
+
+/* What one claim at one delta is judged on. */
+typedef struct {
+    const mxb_tally *tally;
+    const mxb_crossings *crossings;
+    mxb_crossings ever;
+    const mxb_histogram *ratio; /* of a uniform claim */
+    mxb_levels levels;
+} mxb_evidence;
+
+/* ---- judge.c ---- */
+
+void mxb_results_judge(mxb_results *r, size_t c, size_t claim, size_t delta, const mxb_evidence *evidence);
+
+/* ---- trend.c ---- */
+
+typedef struct {
+    double slope, error;
+} mxb_trend;
+
+/* Fits the rate in t of each error of a case. */
+void mxb_fit_rates(mxb_results *r, size_t c, const mxb_tally *tally);
+/* The rate r in bound^2 ~ t^-r, over the same decade. */
+double mxb_bound_rate(const mxb_results *r, size_t c, size_t test);
+/* The slope of the log mean square at the last t against log x[case], over the cases that differ from case c only along
+ * the axis. */
+mxb_trend mxb_fit_across(const mxb_results *r, size_t c, size_t axis, size_t error, const double *x);
+/* The axis along which t_mix changes most often; size[MXB_AXIS] if there is none. */
+size_t mxb_mixing_axis(const mxb_results *r);
+/* The case with value `k` on the axis, and otherwise like case c. */
+size_t mxb_case_along(const mxb_results *r, size_t c, size_t axis, size_t k);
+/* NaN if the swept value is no number. */
+double mxb_axis_number(const mxb_results *r, size_t c, size_t axis);
+
+/* ---- retest.c ---- */
+
+/* Drops every claim but one. Such results can be read, but not added to or saved. */
+void mxb_results_keep_claim(mxb_results *r, size_t claim);
+
+/* ---- file.c ---- */
+
+mxb_status mxb_results_save(const mxb_results *r, const char *path, mxb_error *error);
+
+#endif

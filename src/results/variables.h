@@ -1,0 +1,53 @@
+/* The table of the variables in a results file. */
+#ifndef MXB_RESULTS_VARIABLES_H
+#define MXB_RESULTS_VARIABLES_H
+
+#include "results/results.h"
+
+typedef enum {
+    MXB_REALS,
+    MXB_COUNTS, /* 64-bit integers in the file */
+    MXB_VERDICTS,
+    MXB_TEXTS,
+    MXB_BYTE_BLOBS, /* an mxb_text each; in the file, end to end, with their ends in <name>_end */
+    MXB_RANGE_BLOBS
+} mxb_variable_type;
+
+typedef struct {
+    const char *path; /* with its group, if it is not in the root */
+    const char *meaning;
+    size_t offset; /* of its pointer in mxb_results */
+    mxb_variable_type type;
+    mxb_dim dim[5];
+} mxb_variable;
+
+size_t mxb_variable_count(void);
+mxb_variable mxb_variable_at(size_t index);
+size_t mxb_variable_rank(const mxb_variable *variable);
+/* As a double, which cannot overflow. */
+double mxb_variable_length(const mxb_variable *variable, const size_t size[MXB_DIMS]);
+mxb_status mxb_variable_allocate(mxb_results *results, const mxb_variable *variable, mxb_error *error);
+
+static inline void *mxb_variable_data(const mxb_results *results, const mxb_variable *variable) {
+    return *(void *const *)(const void *)((const char *)results + variable->offset);
+}
+
+/* The name of a root dimension, which is also that of its coordinate. */
+const char *mxb_dim_name(mxb_dim dim);
+
+typedef struct {
+    const char *name;
+    size_t offset;
+    mxb_variable_type type;
+} mxb_attribute;
+
+extern const mxb_attribute mxb_attributes[];
+
+/* ---- hdf5_write.c, hdf5_read.c ---- */
+
+mxb_status mxb_image_write(const mxb_results *results, mxb_text *image, mxb_error *error);
+mxb_status mxb_image_read(const char *path, const void *image, size_t length, mxb_results *results, mxb_error *error);
+/* The format's version as the image states it, or 0. It reads only what HDF5 itself has checksums for. */
+long mxb_image_version(const void *image, size_t length);
+
+#endif

@@ -1,0 +1,393 @@
+/* The first stage: the study's own keys, the sweep, and each case's sections. */
+#include "study/cases.h"
+
+#include "base/vmath.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *title;
+    uint64_t runs, steps, seed;
+    double confidence;
+    bool keep_runs;
+    int exact;
+    mxb_node *times, *delta, *chain, *data, *kernel, *learner, *quadratic, *sweep, *claims, *hunt, *stop;
+} top_level;
+
+#define SECTION(field)                                                                                                 \
+    { MXB_PARAM(top_level, field, MXB_ANY), .help = "a section" }
+
+static const mxb_param top_params[] = {
+    {MXB_PARAM(top_level, runs, MXB_WHOLE), .least = 1, .most = MXB_MOST_RUNS, .required = true,
+     .help = "the number of runs, such as 1e4"},
+    {MXB_PARAM(top_level, steps, MXB_WHOLE), .least = 1, .most = MXB_MOST_STEPS, .required = true,
+     .help = "the last t, such as 1e4"},
+    {MXB_PARAM(top_level, title, MXB_STRING), .help = "a title"},
+    {MXB_PARAM(top_level, seed, MXB_WHOLE), .most = UINT64_MAX, .fallback = "1", .help = "a whole number"},
+    {MXB_PARAM(top_level, times, MXB_ANY), .fallback = "40", .help = "how many t to record, or a list of them"},
+    {MXB_PARAM(top_level, delta, MXB_ANY), .help = "a list of chances"},
+    {MXB_PARAM(top_level, confidence, MXB_OPEN_FRACTION), .fallback = "0.999", .help = "a level, such as 0.999"},
+    {MXB_PARAM(top_level, keep_runs, MXB_FLAG), .fallback = "false", .help = "true or false"},
+    {MXB_PARAM(top_level, exact, MXB_CHOICE), .choices = "auto|true|false|auto|yes|no|auto|on|off", .fallback = "auto",
+     .help = "auto, true or false"},
+    SECTION(chain),
+    SECTION(data),
+    SECTION(kernel),
+    SECTION(learner),
+    SECTION(quadratic),
+    SECTION(sweep),
+    SECTION(claims),
+    SECTION(hunt),
+    SECTION(stop),
+    {0},
+};
+
+static const mxb_param stop_params[] = {
+    {.name = "precision",
+     .kind = MXB_OPEN_FRACTION,
+     .offset = offsetof(mxb_cases, stop_precision),
+     .help = "a relative width"},
+    {.name = "decided", .kind = MXB_FLAG, .offset = offsetof(mxb_cases, stop_decided), .help = "true or false"},
+    {0},
+};
+
+void mxb_cases_release(mxb_cases *cases) {
+    for (size_t i = 0; cases->item && i < cases->count; i++) {
+        mxb_arena_release(&cases->item[i].arena);
+    }
+    mxb_arena_release(&cases->arena);
+    *cases = (mxb_cases){0};
+}
+
+static unsigned part_of(const char *key) {
+    static const struct {
+        const char *key;
+        unsigned part;
+    } parts[] = {
+        {"chain.t_mix", 0},
+        {"chain.start", MXB_PART_START},
+        {"chain.lazy", MXB_PART_VARIANT},
+        {"chain.thin", MXB_PART_VARIANT},
+        {"chain.independent", MXB_PART_VARIANT},
+        {"chain.flip", MXB_PART_MOVES},
+        {"chain.stay", MXB_PART_MOVES},
+        {"chain.forward", MXB_PART_MOVES},
+        {"chain.walk", MXB_PART_MOVES},
+        {"chain.matrix", MXB_PART_MOVES},
+        {"chain", MXB_PART_STATES},
+        {"data.noise", 0},
+        {"data.m", 0},
+        {"data.beta", 0},
+        {"data.y", MXB_PART_LABELS},
+        {"data", MXB_PART_POINTS},
+        {"kernel", MXB_PART_KERNEL},
+        {"quadratic", MXB_PART_QUADRATIC},
+        {"learner", 0},
+        {"steps", 0},
+    };
+    for (size_t i = 0; i < MXB_COUNT(parts); i++) {
+        if (mxb_key_within(key, parts[i].key)) {
+            return parts[i].part;
+        }
+    }
+    return ~0U;
+}
+
+static mxb_status check_axis(const mxb_node *sweep, size_t index, mxb_error *error) {
+    const mxb_node *values = sweep->items[index];
+    const char *key = values->key;
+    if (part_of(key) == ~0U || strlen(key) > 60) {
+        return MXB_BAD_AT(values->place,
+                          "'%.60s' cannot be swept; sweep steps, or a key of chain, data, kernel, learner "
+                          "or quadratic, written as learner.lambda",
+                          key);
+    }
+    if (values->kind != MXB_LIST || values->count == 0) {
+        return MXB_BAD_AT(values->place, "the sweep of %s needs a list of values, as in 'learner.lambda: [0.1, 1]'",
+                          key);
+    }
+    for (size_t later = index + 1; later < sweep->count; later++) {
+        if (mxb_key_within(key, sweep->items[later]->key)) {
+            return MXB_BAD_AT(values->place, "the sweep of %.60s would undo that of %s; list it first",
+                              sweep->items[later]->key, key);
+        }
+    }
+    return MXB_OK;
+}
+
+static mxb_status read_sweep(mxb_cases *cases, mxb_error *error) {
+    const mxb_node *sweep = mxb_node_get(cases->resolved, "sweep");
+    size_t count = 1;
+    if (sweep && sweep->kind != MXB_MAP && !mxb_node_is_null(sweep)) {
+        return MXB_BAD_AT(sweep->place, "sweep must map keys to lists, as in 'learner.lambda: [0.1, 1]'");
+    }
+    if (!sweep || sweep->count == 0) {
+        mxb_node_remove(cases->resolved, "sweep");
+    }
+    cases->axes = sweep ? sweep->count : 0;
+    MXB_NEW(cases->axis, &cases->arena, cases->axes);
+    for (size_t i = cases->axes; i-- > 0;) {
+        const mxb_node *values = sweep->items[i];
+        MXB_TRY(check_axis(sweep, i, error));
+        cases->axis[i] = (mxb_axis){values->key, values, count, part_of(values->key)};
+        count *= values->count;
+        if (count > MXB_MOST_CASES) {
+            return MXB_BAD_AT(sweep->place, "the sweep makes more than the limit of %d cases; split the study",
+                              MXB_MOST_CASES);
+        }
+        mxb_node_remove_at(cases->resolved, values->key);
+    }
+    MXB_NEW(cases->item, &cases->arena, count);
+    cases->count = count;
+    return MXB_OK;
+}
+
+static mxb_status bind_sections(const mxb_cases *cases, mxb_case *item, const top_level *top, bool chain_only,
+                                mxb_error *error) {
+    mxb_problem *problem = &item->problem;
+    mxb_arena *arena = &item->arena;
+    const mxb_study *study = cases->study;
+    const bool regression = !top->quadratic;
+    const char *lacking = !top->chain                  ? "chain"
+                          : chain_only                 ? NULL
+                          : !top->learner              ? "learner"
+                          : regression && !top->data   ? "data"
+                          : regression && !top->kernel ? "kernel"
+                                                       : NULL;
+    if (lacking) {
+        return MXB_BAD_AT(item->tree->place,
+                          "the section '%s' is missing; `mixbound init` writes a study that has them all", lacking);
+    }
+    if (top->quadratic && (top->data || top->kernel)) {
+        return MXB_BAD_AT(top->quadratic->place, "quadratic takes the place of data and kernel; remove those");
+    }
+    MXB_TRY(mxb_chain_bind(arena, top->chain, &item->chain, &problem->chain_use, error));
+    MXB_TRY(top->data ? mxb_data_bind(arena, top->data, &item->data, &problem->data_use, error) : MXB_OK);
+    if (chain_only) {
+        return MXB_OK;
+    }
+    if (regression) {
+        MXB_TRY(mxb_kernel_bind(arena, top->kernel, study->has_custom_kernel ? &study->custom_kernel : NULL,
+                                &item->kernel, error));
+    } else {
+        MXB_TRY(mxb_quadratic_bind(arena, top->quadratic, &item->quadratic, error));
+    }
+    return mxb_learner_bind(arena, top->learner, regression, &problem->learner, error);
+}
+
+static mxb_status bind_case(mxb_cases *cases, size_t index, bool chain_only, top_level *top, mxb_error *error) {
+    mxb_case *item = &cases->item[index];
+    MXB_TRY(mxb_node_fork(&item->arena, cases->resolved, &item->tree, error));
+    mxb_node_remove(item->tree, "sweep");
+    for (const mxb_axis *axis = cases->axis; axis < cases->axis + cases->axes; axis++) {
+        const mxb_node *value = mxb_axis_value(axis, index);
+        MXB_TRY(mxb_node_is_null(value) ? MXB_OK : mxb_node_set(&item->arena, item->tree, axis->key, value, error));
+    }
+    for (size_t i = 0; chain_only && i < 2; i++) {
+        MXB_TRY(mxb_node_set_text(&item->arena, item->tree, top_params[i].name, "1", error));
+    }
+    *top = (top_level){0};
+    MXB_TRY(mxb_bind(&item->arena, item->tree, "", &(mxb_binding){top_params, top}, 1, error));
+    item->problem.last = top->steps;
+    if (cases->study->chain_file && top->chain) {
+        MXB_TRY(mxb_guess_chain_type(&item->arena, &cases->inputs, top->chain, error));
+    }
+    return bind_sections(cases, item, top, chain_only, error);
+}
+
+static int by_time(const void *a, const void *b) {
+    const uint64_t x = *(const uint64_t *)a;
+    const uint64_t y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+static mxb_status add_time(mxb_cases *cases, uint64_t t, mxb_place place, mxb_error *error) {
+    if (bsearch(&t, cases->time, cases->times, sizeof t, by_time)) {
+        return MXB_OK;
+    }
+    if (cases->times == MXB_MOST_TIMES) {
+        return MXB_BAD_AT(place, "the cases record more than the limit of %d different t; lower times", MXB_MOST_TIMES);
+    }
+    size_t at = cases->times++;
+    for (; at > 0 && cases->time[at - 1] > t; at--) {
+        cases->time[at] = cases->time[at - 1];
+    }
+    cases->time[at] = t;
+    return MXB_OK;
+}
+
+static mxb_status read_times(mxb_cases *cases, mxb_node *times, mxb_error *error) {
+    MXB_NEW(cases->time, &cases->arena, MXB_MOST_TIMES);
+    uint64_t count = 0;
+    if (times->kind != MXB_LIST) {
+        MXB_TRY(mxb_bind_value(&(mxb_param){.kind = MXB_WHOLE, .least = 1, .most = MXB_MOST_TIMES}, times, "times",
+                               &count, error));
+    }
+    for (size_t i = 0; i < cases->count; i++) {
+        const uint64_t last = cases->item[i].problem.last;
+        const bool repeated = i > 0 && last == cases->item[i - 1].problem.last;
+        for (uint64_t k = 0; k + 1 < count && !repeated; k++) {
+            const double t = round(mxb_pow((double)last, (double)k / (double)(count - 1)));
+            MXB_TRY(add_time(cases, (uint64_t)t, times->place, error));
+        }
+        MXB_TRY(add_time(cases, last, times->place, error));
+    }
+    const mxb_param entry = {.kind = MXB_WHOLE, .least = 1, .most = cases->time[cases->times - 1]};
+    for (size_t i = 0; times->kind == MXB_LIST && i < times->count; i++) {
+        uint64_t t = 0;
+        MXB_TRY(mxb_bind_value(&entry, times->items[i], "an entry of times, which cannot pass steps,", &t, error));
+        MXB_TRY(add_time(cases, t, times->place, error));
+    }
+    for (mxb_case *item = cases->item; item < cases->item + cases->count; item++) {
+        const uint64_t *last = bsearch(&item->problem.last, cases->time, cases->times, sizeof *last, by_time);
+        item->problem.time = cases->time;
+        item->problem.times = (size_t)(last - cases->time) + 1;
+        item->problem.errors = cases->errors;
+    }
+    return MXB_OK;
+}
+
+static mxb_status read_deltas(mxb_cases *cases, mxb_node *given, mxb_error *error) {
+    static const char *const defaults[] = {"0.1", "0.05", "0.01"};
+    mxb_node *list = given;
+    if (!given || given->kind != MXB_LIST) {
+        MXB_TRY(mxb_node_new(&cases->arena, MXB_LIST, given ? given->place : cases->resolved->place, &list, error));
+        for (size_t i = 0; i < (given ? 1 : MXB_COUNT(defaults)); i++) {
+            mxb_node *entry = given;
+            MXB_TRY(given ? MXB_OK : mxb_node_scalar(&cases->arena, defaults[i], list->place, &entry, error));
+            MXB_TRY(mxb_node_append(&cases->arena, list, entry, error));
+        }
+    }
+    if (list->count < 1 || list->count > MXB_MOST_DELTAS) {
+        return MXB_BAD_AT(list->place, "delta has %zu entries; give from 1 to %d", list->count, MXB_MOST_DELTAS);
+    }
+    MXB_NEW(cases->delta, &cases->arena, list->count);
+    for (; cases->deltas < list->count; cases->deltas++) {
+        double *delta = &cases->delta[cases->deltas];
+        mxb_node *entry = list->items[cases->deltas];
+        MXB_TRY(mxb_bind_value(&(mxb_param){.kind = MXB_OPEN_FRACTION}, entry, "delta", delta, error));
+        for (const double *earlier = cases->delta; earlier <= delta; earlier++) {
+            if (earlier < delta ? fabs(*earlier - *delta) < 1e-14 : *delta < 1e-12) {
+                return MXB_BAD_AT(entry->place, "delta %s is repeated or below 1e-12; remove it", entry->text);
+            }
+        }
+    }
+    return mxb_node_set(&cases->arena, cases->resolved, "delta", list, error);
+}
+
+static mxb_status read_claims(mxb_cases *cases, const mxb_node *given, mxb_error *error) {
+    const size_t count = given ? given->count : 0;
+    if (given && (given->kind != MXB_LIST || count > MXB_MOST_CLAIMS)) {
+        return MXB_BAD_AT(given->place,
+                          "claims must be a list of at most %d, each as '- {name: mine, error: sampling, "
+                          "bound: 1 / t}'",
+                          MXB_MOST_CLAIMS);
+    }
+    MXB_NEW(cases->claim, &cases->arena, MXB_BUILT_IN_CLAIMS + count);
+    for (; cases->claims < MXB_BUILT_IN_CLAIMS; cases->claims++) {
+        cases->claim[cases->claims] = *mxb_built_in_claims[cases->claims];
+    }
+    mxb_node *bound = NULL;
+    MXB_TRY(mxb_node_new(&cases->arena, MXB_LIST, cases->resolved->place, &bound, error));
+    for (size_t i = 0; i < count; i++) {
+        mxb_claim *claim = &cases->claim[cases->claims++];
+        mxb_node *section = NULL;
+        MXB_TRY(mxb_node_fork(&cases->arena, given->items[i], &section, error));
+        MXB_TRY(mxb_claim_bind(&cases->arena, section, claim, error));
+        MXB_TRY(mxb_node_append(&cases->arena, bound, section, error));
+        for (const mxb_claim *earlier = cases->claim; earlier < claim; earlier++) {
+            if (mxb_same(earlier->name, claim->name)) {
+                return MXB_BAD_AT(section->place, "there is already a claim named '%.60s'; rename this one",
+                                  claim->name);
+            }
+        }
+        if ((size_t)claim->error >= cases->errors) {
+            return MXB_BAD_AT(mxb_node_place(section, "error"), "the error '%s' needs learner.average: all or tail",
+                              mxb_error_name((size_t)claim->error));
+        }
+    }
+    mxb_node_remove(cases->resolved, "claims");
+    return count ? mxb_node_set(&cases->arena, cases->resolved, "claims", bound, error) : MXB_OK;
+}
+
+/* Writes the first case's defaults into the study, but not where another case might have other ones. */
+static mxb_status adopt_defaults(mxb_cases *cases, const mxb_node *bound, const char *path, mxb_error *error) {
+    for (size_t i = 0; i < bound->count; i++) {
+        const mxb_node *item = bound->items[i];
+        char key[128];
+        char type[140];
+        mxb_format(key, sizeof key, "%s%s%s", path, path[0] ? "." : "", item->key);
+        mxb_format(type, sizeof type, "%s.type", key);
+        bool swept = false;
+        for (size_t a = 0; a < cases->axes; a++) {
+            swept = swept || mxb_same(cases->axis[a].key, key) || mxb_same(cases->axis[a].key, type);
+        }
+        if (!swept && !mxb_same(key, "hunt")) {
+            MXB_TRY(item->kind == MXB_MAP ? adopt_defaults(cases, item, key, error)
+                                          : mxb_node_set(&cases->arena, cases->resolved, key, item, error));
+        }
+    }
+    return MXB_OK;
+}
+
+static mxb_status read_settings(mxb_cases *cases, const top_level *top, mxb_error *error) {
+    cases->title = top->title ? top->title : "";
+    cases->runs = top->runs;
+    cases->seed = top->seed;
+    cases->confidence = top->confidence;
+    cases->keep_runs = top->keep_runs;
+    cases->exact = top->exact % 3;
+    cases->stop_precision = NAN;
+    if (top->confidence < 0.5) {
+        return MXB_BAD_AT(mxb_node_place(cases->resolved, "confidence"),
+                          "confidence is %g; it must be at least 0.5, as "
+                          "in 0.999",
+                          top->confidence);
+    }
+    if (top->stop) {
+        MXB_TRY(mxb_bind(&cases->arena, top->stop, "stop", &(mxb_binding){stop_params, cases}, 1, error));
+        if (cases->stop_precision < 0.005) {
+            return MXB_BAD_AT(top->stop->place,
+                              "stop.precision is %g; quantiles are kept to 0.2%%, so it must be at "
+                              "least 0.005",
+                              cases->stop_precision);
+        }
+    }
+    MXB_TRY(adopt_defaults(cases, cases->item[0].tree, "", error));
+    MXB_TRY(read_times(cases, top->times, error));
+    MXB_TRY(read_deltas(cases, top->delta, error));
+    return read_claims(cases, top->claims, error);
+}
+
+mxb_status mxb_cases_resolve(const mxb_study *study, const mxb_node *root, bool chain_only, mxb_cases *cases,
+                             mxb_error *error) {
+    cases->study = study;
+    cases->inputs = (mxb_inputs){.arena = &cases->arena, .folder = study->folder};
+    cases->errors = MXB_AVERAGED;
+    MXB_TRY(mxb_node_fork(&cases->arena, root, &cases->resolved, error));
+    MXB_TRY(read_sweep(cases, error));
+    top_level top = {0};
+    for (size_t i = 0; i < cases->count; i++) {
+        MXB_TRY(bind_case(cases, i, chain_only, &top, error));
+        cases->errors = cases->item[i].problem.learner.average == MXB_NO_AVERAGE ? cases->errors : MXB_ERROR_KINDS;
+    }
+    return chain_only ? MXB_OK : read_settings(cases, &top, error);
+}
+
+void mxb_put_case(mxb_text *out, const mxb_cases *cases, size_t index) {
+    for (size_t a = 0; a < cases->axes; a++) {
+        mxb_putf(out, "%s%s = ", a ? ", " : "", cases->axis[a].key);
+        mxb_put_node(out, mxb_axis_value(&cases->axis[a], index));
+    }
+}
+
+mxb_status mxb_blame_case(const mxb_cases *cases, size_t index, mxb_status status, mxb_error *error) {
+    if (status == MXB_BAD_INPUT && cases->count > 1) {
+        MXB_TEXT(name);
+        const mxb_error found = *error;
+        mxb_put_case(&name, cases, index);
+        return MXB_BAD("%s (in case %zu: %.200s)", found.message, index, mxb_text_string(&name));
+    }
+    return status;
+}
