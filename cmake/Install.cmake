@@ -1,0 +1,38 @@
+# Installation, the CMake and pkg-config packages, and CPack's .deb and source archive.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS mixbound_program)
+install(TARGETS mixbound EXPORT mixbound)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY data/ DESTINATION ${CMAKE_INSTALL_DATADIR}/mixbound PATTERN "*.py" EXCLUDE PATTERN "*.h5" EXCLUDE)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN "*.1" EXCLUDE)
+install(FILES docs/mixbound.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES cmake/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME mixbound)
+
+set(PACKAGE_DIR ${CMAKE_INSTALL_LIBDIR}/cmake/mixbound)
+install(EXPORT mixbound NAMESPACE mixbound:: FILE mixboundConfig.cmake DESTINATION ${PACKAGE_DIR})
+write_basic_package_version_file(mixboundConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/mixboundConfigVersion.cmake DESTINATION ${PACKAGE_DIR})
+
+# Paths in the .pc file are relative to it, so that the installed tree can be moved.
+file(RELATIVE_PATH PC_TO_INCLUDE ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/mixbound.pc.in mixbound.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/mixbound.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The mixbound maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "Runs many trajectories of kernel SGD along a Markov chain, and tests bounds on the error.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, libopenblas0-openmp")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS openmpi-bin)
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_PACKAGE_FILE_NAME mixbound-${PROJECT_VERSION})
+set(CPACK_VERBATIM_VARIABLES ON)
+string(REGEX REPLACE "([][+.*()^$?|\\\\])" "\\\\\\1" SOURCE_PATTERN ${PROJECT_SOURCE_DIR})
+set(CPACK_SOURCE_IGNORE_FILES "^${SOURCE_PATTERN}/(\\.git|build[^/]*|results|bench/\\.peers)/" "/(__pycache__|\\.[a-z]*_cache)/")
+include(CPack)

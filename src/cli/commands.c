@@ -1,0 +1,117 @@
+#include "cli/commands.h"
+
+#include <string.h>
+
+static const flag FLAGS[] = {
+    {"output", "FILE", "where to write; -o for short"},
+    {"set", "KEY=VALUE", "change a key of the study, such as learner.lambda=0.1; may be repeated"},
+    {"threads", "N", "by default, the cores that this process may use"},
+    {"engine", "NAME", "simd, lanes, features, blas, quadratic, basis or expansion"},
+    {"isa", "NAME", "avx512, avx2 or portable; by default the best that the CPU has"},
+    {"shard", "I/N|slurm", "do only part I of N, from 0; or the part of this task of a job array"},
+    {"time-limit", "TIME", "save and exit with 75 after so long, such as 90m"},
+    {"checkpoint-every", "TIME", "how often to save; 5m by default"},
+    {"fail-on-refuted", NULL, "exit with 3 if the runs are finished and a claim is refuted"},
+    {"force", NULL, "replace the output, whatever it holds"},
+    {"quiet", NULL, "print only faults, and the output that was asked for"},
+    {"format", "FORMAT", "text by default; or csv or json, where the output has that form"},
+    {"claim", "CLAIM", "a claim's name; for summary, a new one as 'sampling <= FORMULA'"},
+    {"holds", "HOW", "probably or surely, for a new claim"},
+    {"run", "K", "the run's number, from 0"},
+    {"case", "C", "the case's position in the sweep, from 0"},
+    {"figure", "NAME", "errors, ladder, exceedance, tail, mixing, functions, sweep, slack, t_mix or t_mix_slack"},
+    {"error", "NAME", "the error to draw; sampling by default"},
+    {"delta", "D", "which of the study's deltas to use"},
+    {"tries", "N", "how many instances to try; 2000 by default"},
+    {"x", "COLUMNS", "input columns, with commas between; for plot, the swept key"},
+    {"y", "COLUMN", "the column to predict"},
+    {"lags", "N", "also take the N previous values of y as inputs"},
+    {"predict", "TABLE", "print the final function on this table's rows instead"},
+    {0},
+};
+
+const command COMMANDS[] = {
+    {"init", "[STUDY]", "write a commented study to start from (study.yaml by default)", "output force quiet ",
+     "init study.yaml"},
+    {"check", "STUDY", "validate a study; print its constants, the claims that apply and the likely cost",
+     "set threads engine isa quiet ", "check study.yaml --set learner.theta=1"},
+    {"run", "STUDY", "run a study, or go on with it, and print the verdicts",
+     "output set threads engine isa shard time-limit checkpoint-every fail-on-refuted force format quiet ",
+     "run study.yaml -o study.h5 --set runs=2000"},
+    {"summary", "FILE", "print the verdicts in a results file, or test a new claim against it",
+     "format claim holds fail-on-refuted quiet ", "summary study.h5 --claim 'sampling <= 3 / sqrt(t^theta * delta)'"},
+    {"report", "FILE", "write one self-contained HTML page with the verdicts and figures", "output threads quiet ",
+     "report study.h5 -o study.html"},
+    {"plot", "FILE", "write one figure as SVG, PNG or PDF, or its numbers as CSV",
+     "figure output case error claim delta x format quiet ", "plot study.h5 --figure errors -o errors.pdf"},
+    {"chain", "STUDY|MATRIX", "explain a chain: classes, period, stationary law, d(k), t_mix and spectrum",
+     "set case format threads quiet ", "chain study.yaml --format json"},
+    {"trace", "STUDY", "print the samples of one run as CSV", "run case set isa threads quiet ",
+     "trace study.yaml --run 0 --set steps=10"},
+    {"lemmas", "STUDY", "test the paper's lemmas and propositions on each case, exactly", "set format threads quiet ",
+     "lemmas study.yaml"},
+    {"merge", "PART...", "combine the results of shards", "output force threads fail-on-refuted format quiet ",
+     "merge -o all.h5 study.h5"},
+    {"hunt", "STUDY", "search for the instance on which a claim is tightest, or fails",
+     "claim output tries set threads time-limit fail-on-refuted force quiet ",
+     "hunt study.yaml --claim published.initial -o worst.yaml"},
+    {"learn", "TABLE", "run the algorithm once over a table's rows, and print its predictions",
+     "x y lags predict set quiet ", "learn sunspots.csv --y sunspots --lags 3 --set kernel.length=100"},
+    {0},
+};
+
+const command *find_command(const char *name) {
+    for (const command *c = COMMANDS; c->name; c++) {
+        if (strcmp(c->name, name) == 0) {
+            return c;
+        }
+    }
+    return NULL;
+}
+
+/* The flag at the start of a command's list, which then moves on. */
+static const flag *next_flag(const char **list) {
+    const size_t length = strcspn(*list, " ");
+    const flag *f = FLAGS;
+    while (f->name && (strlen(f->name) != length || strncmp(f->name, *list, length) != 0)) {
+        f++;
+    }
+    *list += length + (length > 0);
+    return f->name ? f : NULL;
+}
+
+const flag *find_flag(const command *c, const char *name) {
+    const char *list = c->flags;
+    const flag *f = next_flag(&list);
+    while (f && strcmp(f->name, name) != 0) {
+        f = next_flag(&list);
+    }
+    return f;
+}
+
+void print_overview(FILE *out) {
+    (void)fputs("Usage: mixbound COMMAND [ARGUMENTS]\n\n"
+                "Tests \"with probability 1 - delta\" bounds for SGD on Markov samples, by Monte Carlo.\n\nCommands:\n",
+                out);
+    for (const command *c = COMMANDS; c->name; c++) {
+        (void)fprintf(out, "  %-8s %s\n", c->name, c->purpose);
+    }
+    (void)fputs("\nExamples:\n", out);
+    for (const command *c = COMMANDS; c->name; c++) {
+        (void)fprintf(out, "  mixbound %s\n", c->example);
+    }
+    (void)fputs("\n`mixbound COMMAND --help` lists a command's flags, and `mixbound --version` gives the version.\n"
+                "Exit status: 0 done; 1 the system failed; 2 bad input; 3 refuted, with --fail-on-refuted;\n"
+                "75 stopped early, with the work saved.\n",
+                out);
+}
+
+void print_help(FILE *out, const command *c) {
+    (void)fprintf(out, "Usage: mixbound %s %s [FLAGS]\n\n%c%s.\n\nFlags:\n", c->name, c->operands,
+                  c->purpose[0] - 'a' + 'A', c->purpose + 1);
+    const char *list = c->flags;
+    for (const flag *f = next_flag(&list); f; f = next_flag(&list)) {
+        (void)fprintf(out, "  --%s %-*s %s\n", f->name, 21 - (int)strlen(f->name), f->value ? f->value : "", f->help);
+    }
+    (void)fprintf(out, "\nExample:\n  mixbound %s\n", c->example);
+}

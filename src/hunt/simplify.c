@@ -1,0 +1,171 @@
+/* Shrinks a counter-example: no noise, fewer states, round numbers, the earliest t. */
+#include "hunt/hunt.h"
+
+#include <string.h>
+
+enum { CHECK_TIMES = 30, FINE_TIMES = 200, MOST_DIGITS = 4, MOST_ROUNDED = 200 };
+
+typedef struct {
+    mxb_arena *arena;
+    const mxb_hunt_space *space;
+    const mxb_monitor *monitor;
+    mxb_node *tree;
+    double failing_t;
+} shrinker;
+
+/* Keeps the candidate if it still fails. */
+static mxb_status offer(shrinker *s, mxb_node *candidate, size_t times, bool *kept, mxb_error *error) {
+    mxb_outcome outcome;
+    MXB_TRY(mxb_tick(s->monitor, "simplifying", 0, 0, error));
+    MXB_TRY(mxb_set_times(s->arena, s->space, candidate, times, error));
+    MXB_TRY(mxb_try(s->space, candidate, s->space->runs, INFINITY, s->monitor, &outcome, error));
+    *kept = !isnan(outcome.failing_t);
+    if (*kept) {
+        s->tree = candidate;
+        s->failing_t = outcome.failing_t;
+    }
+    return MXB_OK;
+}
+
+static mxb_status end_at(shrinker *s, double last, size_t times, mxb_error *error) {
+    mxb_node *candidate = NULL;
+    bool kept = false;
+    double now = 0;
+    mxb_node_number(mxb_node_get(s->tree, "steps"), &now);
+    MXB_TRY(mxb_node_fork(s->arena, s->tree, &candidate, error));
+    MXB_TRY(mxb_set_number(s->arena, candidate, "steps", fmin(now, last), error));
+    return offer(s, candidate, times, &kept, error);
+}
+
+/* A list without one entry; with `square`, each row loses it too. */
+static mxb_status without(mxb_arena *arena, const mxb_node *list, size_t gone, bool square, mxb_node **shorter,
+                          mxb_error *error) {
+    MXB_TRY(mxb_node_new(arena, MXB_LIST, list->place, shorter, error));
+    for (size_t i = 0; i < list->count; i++) {
+        mxb_node *item = list->items[i];
+        MXB_TRY(square ? without(arena, list->items[i], gone, false, &item, error) : MXB_OK);
+        MXB_TRY(i == gone ? MXB_OK : mxb_node_append(arena, *shorter, item, error));
+    }
+    return MXB_OK;
+}
+
+static mxb_status remove_state(shrinker *s, size_t gone, mxb_node *tree, mxb_error *error) {
+    static const char *const lists[] = {"chain.matrix", "kernel.matrix", "data.x",       "data.y",
+                                        "quadratic.A",  "quadratic.B",   "learner.start"};
+    for (size_t i = 0; i < MXB_COUNT(lists) - (mxb_node_get(tree, "quadratic") != NULL); i++) {
+        const mxb_node *list = mxb_node_at(tree, lists[i]);
+        mxb_node *shorter = NULL;
+        if (list && list->kind == MXB_LIST) {
+            MXB_TRY(without(s->arena, list, gone, i < 2, &shorter, error));
+            MXB_TRY(mxb_node_set(s->arena, tree, lists[i], shorter, error));
+        }
+    }
+    double value = 0;
+    if (mxb_node_number(mxb_node_at(tree, "chain.start"), &value) && value >= (double)MXB_MAX(gone, 1)) {
+        MXB_TRY(mxb_set_number(s->arena, tree, "chain.start", value - 1, error));
+    }
+    if (mxb_node_number(mxb_node_at(tree, "chain.states"), &value)) {
+        return mxb_set_number(s->arena, tree, "chain.states", value - 1, error);
+    }
+    const size_t n = mxb_node_at(tree, "chain.matrix")->count;
+    MXB_ARRAY(double, matrix, s->arena, n *n);
+    mxb_leaves(mxb_node_at(tree, "chain.matrix"), matrix);
+    mxb_normalize_rows(n, n, matrix);
+    return mxb_set_leaves(s->arena, tree, "chain.matrix", matrix, error);
+}
+
+static size_t states_of(const mxb_node *tree) {
+    const mxb_node *matrix = mxb_node_at(tree, "chain.matrix");
+    double states = 0;
+    mxb_node_number(mxb_node_at(tree, "chain.states"), &states);
+    return matrix ? matrix->count : (size_t)states;
+}
+
+static mxb_status drop_parts(shrinker *s, mxb_error *error) {
+    mxb_node *candidate = NULL;
+    bool kept = false;
+    if (mxb_node_at(s->tree, "data.noise")) {
+        MXB_TRY(mxb_node_fork(s->arena, s->tree, &candidate, error));
+        mxb_node_remove_at(candidate, "data.noise");
+        MXB_TRY(offer(s, candidate, CHECK_TIMES, &kept, error));
+    }
+    for (size_t gone = states_of(s->tree); gone-- > 0 && states_of(s->tree) > 1;) {
+        MXB_TRY(mxb_node_fork(s->arena, s->tree, &candidate, error));
+        MXB_TRY(remove_state(s, gone, candidate, error));
+        MXB_TRY(offer(s, candidate, CHECK_TIMES, &kept, error));
+    }
+    return MXB_OK;
+}
+
+/* To so many significant digits; with none, to the nearest power of ten. */
+static double rounded(double value, int digits) {
+    char text[40];
+    mxb_format(text, sizeof text, "%.*e", MXB_MAX(digits - 1, 0),
+               digits ? value : copysign(pow(10, round(log10(fabs(value)))), value));
+    return mxb_strtod(text, NULL);
+}
+
+/* The rounder forms of one number, or of one row of a transition matrix, whose largest entry takes up the change. */
+static bool round_part(const mxb_knob *knob, size_t width, int digits, double *part) {
+    if (!knob->free_matrix) {
+        const double value = digits < 0 ? 0 : rounded(*part, digits);
+        *part = value;
+        return value >= knob->low && value <= knob->high && (!knob->whole || value == floor(value));
+    }
+    size_t largest = 0;
+    double rest = 0;
+    for (size_t j = 0; j < width; j++) {
+        largest = part[j] > part[largest] ? j : largest;
+    }
+    for (size_t j = 0; j < width; j++) {
+        part[j] = digits < 0 ? rounded(1 / (double)width, 2) : rounded(part[j], digits);
+        rest += j == largest ? 0 : part[j];
+    }
+    part[largest] = rounded(1 - rest, 14);
+    return part[largest] >= 0;
+}
+
+static mxb_status round_knob(shrinker *s, const mxb_knob *knob, mxb_error *error) {
+    const mxb_node *shape = mxb_node_at(s->tree, knob->key);
+    const size_t count = shape && !mxb_same(knob->key, "steps") ? mxb_leaves(shape, NULL) : 0;
+    const size_t width = count && knob->free_matrix ? shape->count : 1;
+    const size_t d = count && s->space->symmetric && mxb_same(knob->key, "quadratic.A") ? shape->items[0]->count : 1;
+    MXB_ARRAY(double, values, s->arena, count);
+    for (size_t at = 0; at < MXB_MIN(count, MOST_ROUNDED * width); at += width) {
+        bool kept = false;
+        for (int digits = -1; digits <= MOST_DIGITS && !kept; digits++) {
+            mxb_node *candidate = NULL;
+            mxb_leaves(mxb_node_at(s->tree, knob->key), values);
+            if (round_part(knob, width, digits, values + at)) {
+                values[at - at % (d * d) + at % d * d + at / d % d] =
+                    values[at]; /* its mirror image in a symmetric A */
+                MXB_TRY(mxb_node_fork(s->arena, s->tree, &candidate, error));
+                MXB_TRY(mxb_set_leaves(s->arena, candidate, knob->key, values, error));
+                MXB_TRY(offer(s, candidate, CHECK_TIMES, &kept, error));
+            }
+        }
+    }
+    return MXB_OK;
+}
+
+mxb_status mxb_simplify(mxb_arena *arena, const mxb_hunt_space *space, const mxb_monitor *monitor, mxb_node **tree,
+                        mxb_error *error) {
+    shrinker s = {arena, space, monitor, *tree, NAN};
+    MXB_TRY(end_at(&s, INFINITY, CHECK_TIMES, error));
+    if (isnan(s.failing_t)) {
+        return MXB_OK;
+    }
+    MXB_TRY(end_at(&s, 30 * s.failing_t, CHECK_TIMES,
+                   error)); /* short trials, with room for a rounder instance to fail later */
+    MXB_TRY(drop_parts(&s, error));
+    for (size_t i = 0; i < space->knobs; i++) {
+        MXB_TRY(round_knob(&s, &space->knob[i], error));
+    }
+    MXB_TRY(end_at(&s, s.failing_t, FINE_TIMES, error));
+    if (space->mode != MXB_UNIFORMLY) {
+        MXB_TRY(mxb_set_number(arena, s.tree, "steps", s.failing_t, error));
+        MXB_TRY(mxb_set_number(arena, s.tree, "times", 1, error));
+    }
+    *tree = s.tree;
+    return MXB_OK;
+}

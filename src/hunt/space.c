@@ -1,0 +1,261 @@
+/* What a hunt may vary, and the map from the unit cube to instances. */
+#include "hunt/hunt.h"
+
+#include <string.h>
+
+enum { MOST_VARIABLES = 2000, MOST_INLINE_STATES = 200 };
+
+static const double MATRIX_DECADES = 7; /* between the likeliest and the rarest move of a free row */
+
+size_t mxb_leaves(const mxb_node *node, double *values) {
+    size_t count = 0;
+    if (node->kind == MXB_SCALAR) {
+        return mxb_node_number(node, values ? values : &(double){0});
+    }
+    for (size_t i = 0; node->kind == MXB_LIST && i < node->count; i++) {
+        count += mxb_leaves(node->items[i], values ? values + count : NULL);
+    }
+    return count;
+}
+
+static mxb_status number_node(mxb_arena *arena, double value, mxb_node **node, mxb_error *error) {
+    return mxb_node_scalar(arena, mxb_exact(value + 0.0).text, (mxb_place){"hunt", 0}, node, error);
+}
+
+static mxb_status refill(mxb_arena *arena, const mxb_node *shape, const double **values, mxb_node **node,
+                         mxb_error *error) {
+    if (shape->kind == MXB_SCALAR) {
+        return number_node(arena, *(*values)++, node, error);
+    }
+    MXB_TRY(mxb_node_new(arena, MXB_LIST, shape->place, node, error));
+    for (size_t i = 0; i < shape->count; i++) {
+        mxb_node *item = NULL;
+        MXB_TRY(refill(arena, shape->items[i], values, &item, error));
+        MXB_TRY(mxb_node_append(arena, *node, item, error));
+    }
+    return MXB_OK;
+}
+
+mxb_status mxb_set_leaves(mxb_arena *arena, mxb_node *tree, const char *key, const double *values, mxb_error *error) {
+    mxb_node *node = NULL;
+    MXB_TRY(refill(arena, mxb_node_at(tree, key), &values, &node, error));
+    return mxb_node_set(arena, tree, key, node, error);
+}
+
+mxb_status mxb_set_number(mxb_arena *arena, mxb_node *tree, const char *key, double value, mxb_error *error) {
+    return mxb_node_set_text(arena, tree, key, mxb_exact(value).text, error);
+}
+
+/* Nested lists of `size[0]` by `size[1]` ..., until a size of 0; entries are `step` apart on each level. */
+static mxb_status array_node(mxb_arena *arena, const double *values, const size_t *size, const size_t *step,
+                             mxb_node **node, mxb_error *error) {
+    if (*size == 0) {
+        return number_node(arena, *values, node, error);
+    }
+    MXB_TRY(mxb_node_new(arena, MXB_LIST, (mxb_place){"hunt", 0}, node, error));
+    for (size_t i = 0; i < *size; i++) {
+        mxb_node *item = NULL;
+        MXB_TRY(array_node(arena, values + i * *step, size + 1, step + 1, &item, error));
+        MXB_TRY(mxb_node_append(arena, *node, item, error));
+    }
+    return MXB_OK;
+}
+
+static mxb_status set_array(mxb_arena *arena, mxb_node *tree, const char *key, const double *values,
+                            const size_t size[4], const size_t step[4], mxb_error *error) {
+    mxb_node *node = NULL;
+    MXB_TRY(array_node(arena, values, size, step, &node, error));
+    return mxb_node_set(arena, tree, key, node, error);
+}
+
+static void keep_only(mxb_node *section, const char *keys) {
+    for (size_t i = section->count; i-- > 0;) {
+        if (mxb_word_index(keys, section->items[i]->key) < 0) {
+            mxb_node_remove(section, section->items[i]->key);
+        }
+    }
+}
+
+static mxb_status inline_chain(mxb_arena *arena, const mxb_problem *problem, mxb_node *tree, mxb_error *error) {
+    const mxb_chain *chain = problem->chain;
+    const size_t n = chain->states;
+    MXB_ARRAY(double, matrix, arena, n *n);
+    for (size_t at = 0; at < n * n; at++) {
+        matrix[at] = mxb_chain_entry(chain, chain->base, at / n, at % n);
+    }
+    keep_only(mxb_node_get(tree, "chain"), "type|lazy|thin|independent|t_mix");
+    MXB_TRY(mxb_node_set_text(arena, tree, "chain.type", "matrix", error));
+    if (problem->chain_use.start_state != MXB_STATIONARY) {
+        MXB_TRY(mxb_set_number(arena, tree, "chain.start", (double)problem->chain_use.start_state, error));
+    }
+    return set_array(arena, tree, "chain.matrix", matrix, (size_t[4]){n, n}, (size_t[4]){n, 1}, error);
+}
+
+static mxb_status inline_model(mxb_arena *arena, const mxb_problem *problem, const mxb_node *hunt, mxb_node *tree,
+                               mxb_error *error) {
+    const size_t n = problem->chain->states;
+    const mxb_quadratic *q = problem->quadratic;
+    if (q) {
+        const size_t d = q->size;
+        keep_only(mxb_node_get(tree, "quadratic"), "A|B");
+        MXB_TRY(set_array(arena, tree, "quadratic.A", q->columns, (size_t[4]){n, d, d},
+                          (size_t[4]){d * q->stride, 1, q->stride}, error));
+        return set_array(arena, tree, "quadratic.B", q->b, (size_t[4]){n, d}, (size_t[4]){q->stride, 1}, error);
+    }
+    if (problem->gram->given) {
+        keep_only(mxb_node_get(tree, "kernel"), "type|scale");
+        MXB_ARRAY(double, matrix, arena, n *n);
+        mxb_axpy(n * n, 1 / problem->kernel->scale, problem->gram->given, matrix);
+        MXB_TRY(set_array(arena, tree, "kernel.matrix", matrix, (size_t[4]){n, n}, (size_t[4]){n, 1}, error));
+    }
+    if (!problem->data->file && !mxb_node_get(hunt, "data.x") && !mxb_node_get(hunt, "data.y") &&
+        mxb_node_get(hunt, "chain.states")) {
+        return MXB_OK; /* the data must follow the number of states */
+    }
+    const mxb_points points = problem->data->points;
+    keep_only(mxb_node_get(tree, "data"), "noise|m|beta");
+    MXB_TRY(set_array(arena, tree, "data.x", points.values, (size_t[4]){n, points.dimension > 1 ? points.dimension : 0},
+                      (size_t[4]){1, points.stride}, error));
+    return set_array(arena, tree, "data.y", problem->data->label, (size_t[4]){n}, (size_t[4]){1}, error);
+}
+
+/* Defaults that say nothing are left out, to keep the study short. */
+static void drop_defaults(mxb_node *tree, const mxb_node *hunt) {
+    static const char *const defaults[][2] = {
+        {"chain.lazy", "0"},           {"chain.thin", "1"},   {"chain.independent", "false"},
+        {"chain.normalize", "false"},  {"chain.by", "row"},   {"chain.start", "stationary"},
+        {"data.standardize", "false"}, {"kernel.scale", "1"}, {"learner.average", "none"},
+        {"keep_runs", "false"},        {"keep_runs", "true"}, {"exact", "auto"},
+        {"confidence", "0.999"}};
+    for (size_t i = 0; i < MXB_COUNT(defaults); i++) {
+        const mxb_node *node = mxb_node_at(tree, defaults[i][0]);
+        if (node && mxb_same(node->text, defaults[i][1]) && !mxb_node_get(hunt, defaults[i][0])) {
+            mxb_node_remove_at(tree, defaults[i][0]);
+        }
+    }
+    keep_only(tree, "runs|steps|seed|delta|confidence|exact|chain|data|kernel|quadratic|learner|claims");
+}
+
+static mxb_status read_knob(mxb_arena *arena, const mxb_node *range, mxb_hunt_space *space, mxb_error *error) {
+    const char *key = range->key;
+    const mxb_node *current = mxb_node_at(space->base, key);
+    mxb_knob *knob = &space->knob[space->knobs++];
+    *knob = (mxb_knob){.key = key, .free_matrix = mxb_same(key, "chain.matrix")};
+    if (!strchr(key, '.') && !mxb_same(key, "steps")) {
+        return MXB_BAD_AT(range->place, "hunt cannot vary '%.60s'; give `from`, steps, or a key such as learner.lambda",
+                          key);
+    }
+    if (!current || mxb_leaves(current, NULL) == 0 || (current->count && mxb_leaves(current, NULL) % current->count)) {
+        return MXB_BAD_AT(range->place,
+                          "hunt cannot vary '%.60s', which has no number in this study; check its spelling, "
+                          "and give it a value",
+                          key);
+    }
+    space->variables += mxb_leaves(current, NULL);
+    if (knob->free_matrix) {
+        return mxb_same(range->text, "free")
+                   ? MXB_OK
+                   : MXB_BAD_AT(range->place, "write chain.matrix: free, to allow any transition matrix");
+    }
+    double *ends = NULL;
+    MXB_TRY(mxb_node_vector(arena, range, "a range of hunt, such as [1e-3, 10],", 2, &ends, error));
+    if (!(ends[0] < ends[1])) {
+        return MXB_BAD_AT(range->place, "the range of %s is [%g, %g]; give the lower end first", key, ends[0], ends[1]);
+    }
+    knob->low = ends[0];
+    knob->high = ends[1];
+    knob->logarithmic = ends[0] > 0 && ends[1] >= 20 * ends[0];
+    knob->whole = mxb_word_index("steps|chain.states|chain.thin|chain.dimension|kernel.degree|kernel.order", key) >= 0;
+    return MXB_OK;
+}
+
+static mxb_status read_hunt(mxb_arena *arena, const mxb_node *hunt, uint64_t last, mxb_hunt_space *space,
+                            mxb_error *error) {
+    MXB_NEW(space->knob, arena, hunt->count);
+    space->from = MXB_MIN(2, last);
+    for (size_t i = 0; i < hunt->count; i++) {
+        const mxb_param from = {.kind = MXB_WHOLE, .least = 1, .most = last};
+        MXB_TRY(mxb_same(hunt->items[i]->key, "from")
+                    ? mxb_bind_value(&from, hunt->items[i], "hunt.from", &space->from, error)
+                    : read_knob(arena, hunt->items[i], space, error));
+    }
+    if (space->variables == 0 || space->variables > MOST_VARIABLES) {
+        return MXB_BAD_AT(hunt->place, "hunt varies %zu numbers; it must be from 1 to %d", space->variables,
+                          MOST_VARIABLES);
+    }
+    return MXB_OK;
+}
+
+mxb_status mxb_space_open(mxb_arena *arena, mxb_plan *plan, mxb_hunt_space *space, mxb_error *error) {
+    const mxb_cases *cases = &plan->cases;
+    const mxb_problem *problem = &cases->item[0].problem;
+    const mxb_node *hunt = mxb_node_get(cases->resolved, "hunt");
+    if (!hunt || hunt->kind != MXB_MAP) {
+        return MXB_BAD_AT(cases->resolved->place,
+                          "the study has no `hunt` section to say what may vary; add one such as "
+                          "hunt: {learner.lambda: [1e-3, 10], chain.matrix: free}");
+    }
+    if (cases->count > 1) {
+        return MXB_BAD_AT(mxb_node_place(cases->resolved, "sweep"),
+                          "a hunt starts from one case; fix each swept key with "
+                          "--set, as in --set %s=VALUE",
+                          cases->axis[0].key);
+    }
+    const size_t n = problem->chain->states;
+    const bool rewrite = mxb_node_get(hunt, "chain.matrix") || problem->chain->type->reads_files;
+    if (n > MOST_INLINE_STATES || (n == 0 && rewrite)) {
+        return MXB_BAD_AT(hunt->place, "a hunt takes a continuous chain as it is, or a finite one of at most %d states",
+                          MOST_INLINE_STATES);
+    }
+    MXB_TRY(mxb_node_fork(arena, cases->item[0].tree, &space->base, error));
+    MXB_TRY(mxb_node_set(arena, space->base, "delta", mxb_node_get(cases->resolved, "delta"), error));
+    MXB_TRY(rewrite ? inline_chain(arena, problem, space->base, error) : MXB_OK);
+    MXB_TRY(n ? inline_model(arena, problem, hunt, space->base, error) : MXB_OK);
+    drop_defaults(space->base, hunt);
+    space->symmetric = problem->quadratic && problem->quadratic->symmetric;
+    return read_hunt(arena, hunt, problem->last, space, error);
+}
+
+static double value_at(const mxb_knob *knob, double u) {
+    if (knob->free_matrix) {
+        return pow(10, -MATRIX_DECADES * u);
+    }
+    const double value =
+        knob->logarithmic ? knob->low * pow(knob->high / knob->low, u) : knob->low + u * (knob->high - knob->low);
+    return fmin(knob->high, knob->whole ? round(value) : value);
+}
+
+mxb_status mxb_space_instance(mxb_arena *arena, const mxb_hunt_space *space, const double *point, mxb_node **tree,
+                              mxb_error *error) {
+    MXB_ARRAY(double, values, arena, space->variables);
+    MXB_TRY(mxb_node_fork(arena, space->base, tree, error));
+    for (const mxb_knob *knob = space->knob; knob < space->knob + space->knobs; knob++) {
+        const mxb_node *shape = mxb_node_at(space->base, knob->key);
+        const size_t count = mxb_leaves(shape, NULL);
+        for (size_t i = 0; i < count; i++) {
+            values[i] = value_at(knob, *point++);
+        }
+        if (knob->free_matrix) {
+            mxb_normalize_rows(shape->count, shape->count, values);
+        }
+        const size_t d = space->symmetric && mxb_same(knob->key, "quadratic.A") ? shape->items[0]->count : 0;
+        for (size_t at = 0; d && at < count; at++) {
+            const size_t row = at / d % d;
+            values[at] = at % d < row ? values[at - row * d - at % d + at % d * d + row] : values[at];
+        }
+        MXB_TRY(mxb_set_leaves(arena, *tree, knob->key, values, error));
+    }
+    return MXB_OK;
+}
+
+void mxb_space_origin(const mxb_hunt_space *space, double *point) {
+    for (const mxb_knob *knob = space->knob; knob < space->knob + space->knobs; knob++) {
+        const size_t count = mxb_leaves(mxb_node_at(space->base, knob->key), point);
+        for (size_t i = 0; i < count; i++, point++) {
+            const double u = knob->free_matrix   ? -log10(*point) / MATRIX_DECADES
+                             : knob->logarithmic ? log(*point / knob->low) / log(knob->high / knob->low)
+                                                 : (*point - knob->low) / (knob->high - knob->low);
+            *point = fmin(1, fmax(0, u));
+        }
+    }
+}

@@ -1,0 +1,92 @@
+/* mxb_describe_chain and mxb_trace: the two commands that need only a case's chain. */
+#include "base/escape.h"
+#include "base/options.h"
+#include "engine/samples.h"
+#include "study/cases.h"
+
+#include <inttypes.h>
+
+static mxb_status open_chain(const mxb_study *study, const mxb_options *options, bool chain_only, mxb_cases *cases,
+                             mxb_chain **chain, mxb_error *error) {
+    const mxb_monitor monitor = mxb_monitor_for(options);
+    MXB_TRY(mxb_cases_resolve(study, study->root, chain_only, cases, error));
+    MXB_TRY(mxb_cases_read(cases, error));
+    MXB_TRY(mxb_blas_require_buffers(monitor.threads, error));
+    return mxb_cases_prepare_chain(cases, options->case_index, &monitor, chain, error);
+}
+
+mxb_status mxb_describe_chain(const mxb_study *study, const mxb_options *options, mxb_write_fn write, void *user,
+                              mxb_error *error) {
+    MXB_SERIAL_BLAS();
+    MXB_CASES(cases);
+    MXB_TEXT(out);
+    options = mxb_options_or_defaults(options);
+    const mxb_monitor monitor = mxb_monitor_for(options);
+    mxb_chain *chain = NULL;
+    if (options->format == MXB_AS_CSV) {
+        return MXB_BAD("a chain is described as text or json, not csv");
+    }
+    MXB_TRY(open_chain(study, options, true, &cases, &chain, error));
+    MXB_TRY(mxb_chain_spectrum(chain, &monitor, error));
+    if (!options->has_case && cases.item[cases.count - 1].problem.chain != chain) {
+        mxb_note(&monitor, "the sweep changes the chain; this is case 0, and --case chooses another");
+    }
+    if (study->chain_file && !mxb_node_at(study->root, "chain.type")) {
+        mxb_note(&monitor, "the file was read as a %s; --set chain.type=matrix, graph or sequence reads it otherwise",
+                 chain->type->name);
+    }
+    (options->format == MXB_AS_JSON ? mxb_put_chain_json : mxb_put_chain_text)(&out, chain);
+    mxb_put(&out, options->format == MXB_AS_JSON ? "\n" : "");
+    return mxb_text_flush(&out, write, user, error);
+}
+
+static void put_sample(mxb_text *out, const mxb_sampler *sampler, uint64_t t, size_t k, size_t lane) {
+    const mxb_problem *problem = sampler->problem;
+    const size_t state = sampler->state[k][lane];
+    mxb_putf(out, problem->chain->states ? "%" PRIu64 ",%zu" : "%" PRIu64 ",%.0zu", t, state);
+    for (size_t j = 0; problem->data && j < problem->data->points.dimension; j++) {
+        const mxb_points points = problem->data->points;
+        mxb_putf(out, ",%.17g",
+                 problem->chain->states ? points.values[j * points.stride + state]
+                                        : sampler->x[j * sampler->stride + k * MXB_PACK + lane]);
+    }
+    if (problem->data) {
+        mxb_putf(out, ",%.17g", sampler->label[k][lane]);
+    }
+    mxb_put(out, "\n");
+}
+
+mxb_status mxb_trace(const mxb_study *study, const mxb_options *options, mxb_write_fn write, void *user,
+                     mxb_error *error) {
+    MXB_SERIAL_BLAS();
+    MXB_CASES(cases);
+    MXB_TEXT(out);
+    options = mxb_options_or_defaults(options);
+    const mxb_monitor monitor = mxb_monitor_for(options);
+    const mxb_isa *isa = NULL;
+    mxb_chain *chain = NULL;
+    mxb_sampler sampler;
+    if (!options->has_run) {
+        return MXB_BAD("say which run to trace, from 0, as in --run 0");
+    }
+    MXB_TRY(mxb_isa_find(options->isa, &isa, error));
+    MXB_TRY(open_chain(study, options, false, &cases, &chain, error));
+    const mxb_problem *problem = &cases.item[options->case_index].problem;
+    MXB_TRY(mxb_sampler_new(&cases.arena, problem, isa, cases.seed, &sampler, error));
+    mxb_sampler_begin(&sampler, options->run / MXB_PACK);
+    mxb_put(&out, "t,state");
+    for (size_t j = 0; problem->data && j < problem->data->points.dimension; j++) {
+        mxb_putf(&out, ",x%zu", j + 1);
+    }
+    mxb_put(&out, problem->data ? ",y\n" : "\n");
+    for (uint64_t t = 1; t < problem->last; t += sampler.block) {
+        const size_t count = MXB_MIN(sampler.block, problem->last - t);
+        MXB_TRY(mxb_sampler_next(&sampler, count, error));
+        for (size_t k = 0; k < count; k++) {
+            put_sample(&out, &sampler, t + k, k, options->run % MXB_PACK);
+        }
+        MXB_TRY(mxb_text_flush(&out, write, user, error));
+        MXB_TRY(mxb_tick(&monitor, "", 0, 0, error));
+    }
+    return mxb_text_flush(&out, write, user, error);
+}

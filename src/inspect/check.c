@@ -1,0 +1,96 @@
+/* mxb_check: validates a study, and says what a run of it would test and cost. */
+#include "base/layout.h"
+#include "batch/plan.h"
+#include "moments/moments.h"
+#include "report/words.h"
+
+#include <string.h>
+
+static const double MOMENT_FLOPS_A_SECOND = 8e9;
+
+static void put_case(mxb_text *out, const mxb_plan *plan, size_t c) {
+    const mxb_results *r = plan->results;
+    const size_t last = mxb_case_times(r, c) - 1;
+    MXB_TEXT(work);
+    mxb_putf(&work, "Case %zu%s", c, r->size[MXB_AXIS] ? ": " : "");
+    mxb_put_case_name(&work, r, c);
+    mxb_put(out, "\n");
+    mxb_put_wrapped(out, "", mxb_text_string(&work));
+    mxb_text_clear(&work);
+    mxb_say_constants(&work, r, c);
+    mxb_put_wrapped(out, "  ", mxb_text_string(&work));
+    mxb_text_clear(&work);
+    mxb_putf(out, "  engine %s; exact moments %s\n", r->case_engine[c], plan->cases.item[c].exact ? "on" : "off");
+    if (r->chain_note[c][0]) {
+        mxb_put_wrapped(out, "  ", r->chain_note[c]);
+    }
+    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
+        const size_t at = c * r->size[MXB_CLAIM] + claim;
+        const mxb_wide bound = mxb_get_bound(r, mxb_at_test(r, c, claim, 0) * r->size[MXB_T] + last);
+        mxb_cell_text(&work, r->claim[claim]);
+        if (r->applies[at] == 0) {
+            mxb_cellf(&work, "not applicable: %s", r->claim_note[at]);
+        } else if (isnan(bound.fraction)) {
+            mxb_cell_text(&work, "applies");
+        } else {
+            mxb_cellf(&work, "applies: %s <= %s at t = %s%s%s%s%s", r->error[(size_t)r->claim_error[claim]],
+                      mxb_wide_word(bound, 6).text, mxb_grouped(r->t[last]).text,
+                      r->claim_mode[claim] == MXB_SURELY ? ", on every path" : ", delta = ",
+                      r->claim_mode[claim] == MXB_SURELY ? "" : mxb_exact(r->delta[0]).text,
+                      r->claim_note[at][0] ? "; " : "", r->claim_note[at]);
+        }
+        mxb_end_row(&work);
+    }
+    mxb_put_aligned(out, &work, "  ");
+}
+
+static void put_cost(mxb_text *out, const mxb_plan *plan, int threads) {
+    const mxb_cases *cases = &plan->cases;
+    const double runs = (double)mxb_round_up(cases->runs, MXB_PACK);
+    double steps = 0;
+    double seconds = 0;
+    double longest = 0;
+    for (size_t c = 0; c < cases->count; c++) {
+        const mxb_problem *problem = &cases->item[c].problem;
+        const double a_run = mxb_engine_seconds_a_run(plan->engine[c], problem);
+        steps += (double)cases->runs * (double)problem->last;
+        seconds += runs * a_run + (cases->item[c].exact ? mxb_moments_flops(problem) / MOMENT_FLOPS_A_SECOND : 0);
+        longest = fmax(longest, MXB_PACK * a_run);
+    }
+    mxb_putf(
+        out,
+        "\nLikely cost: %s steps, about %s on %d thread%s (%s of one core; %s for the longest block of %d runs).\n",
+        mxb_short(steps, 3).text, mxb_duration(fmax(seconds / threads, longest)).text, threads, threads == 1 ? "" : "s",
+        mxb_duration(seconds).text, mxb_duration(longest).text, MXB_PACK);
+    const mxb_levels levels = mxb_results_levels(plan->results, 0);
+    for (size_t d = 0; d < cases->deltas; d++) {
+        const mxb_crossings none = {0, 0};
+        const mxb_ruling best = mxb_judge(MXB_PROBABLY, cases->delta[d], cases->runs, &none, 1, none, levels);
+        if (best.verdict != MXB_HOLDS) {
+            mxb_putf(out, "At delta = %s no claim can be shown to hold with fewer than %s runs.\n",
+                     mxb_exact(cases->delta[d]).text, mxb_grouped(best.runs_to_decide).text);
+        }
+    }
+}
+
+mxb_status mxb_check(const mxb_study *study, const mxb_options *options, mxb_write_fn write, void *user,
+                     mxb_error *error) {
+    MXB_SERIAL_BLAS();
+    MXB_PLAN(plan);
+    MXB_TEXT(out);
+    options = mxb_options_or_defaults(options);
+    const mxb_monitor monitor = mxb_monitor_for(options);
+    MXB_TRY(mxb_plan_open(study, study->root, options, &plan, error));
+    MXB_TRY(mxb_plan_prepare(&plan, options, &monitor, error));
+    const mxb_cases *cases = &plan.cases;
+    if (cases->title[0]) {
+        mxb_put_wrapped(&out, "", cases->title);
+    }
+    mxb_putf(&out, "The study is valid: %zu case%s of %s runs, with %zu recorded t.\n", cases->count,
+             cases->count == 1 ? "" : "s", mxb_grouped((double)cases->runs).text, cases->times);
+    for (size_t c = 0; c < cases->count; c++) {
+        put_case(&out, &plan, c);
+    }
+    put_cost(&out, &plan, monitor.threads);
+    return mxb_text_flush(&out, write, user, error);
+}

@@ -1,0 +1,168 @@
+#include "learn/learner.h"
+
+#include "study/study.h"
+#include "study/yaml.h"
+
+#include <string.h>
+
+/* The study's tree is written out and read again, so that the learner owns all of it. */
+static mxb_status copy_section(mxb_arena *arena, const mxb_study *study, const char *name, mxb_node **section,
+                               mxb_error *error) {
+    MXB_TEXT(text);
+    const mxb_node *given = mxb_node_get(study->root, name);
+    if (given) {
+        mxb_put_node(&text, given);
+    }
+    mxb_put(&text, given ? "" : "{}");
+    MXB_TRY(mxb_text_check(&text, error));
+    return mxb_yaml_parse(arena, name, false, text.data, text.length, section, error);
+}
+
+static mxb_status configure(mxb_learner *learner, const mxb_study *study, mxb_error *error) {
+    mxb_arena *arena = &learner->arena;
+    mxb_node *kernel = NULL;
+    mxb_node *settings = NULL;
+    MXB_TRY(copy_section(arena, study, "kernel", &kernel, error));
+    MXB_TRY(copy_section(arena, study, "learner", &settings, error));
+    if (kernel->kind == MXB_MAP && !mxb_node_get(kernel, "type")) {
+        MXB_TRY(mxb_node_set_text(arena, kernel, "type", "gaussian", error));
+    }
+    if (settings->kind == MXB_MAP && !mxb_node_get(settings, "lambda")) {
+        MXB_TRY(mxb_node_set_text(arena, settings, "lambda", "0.01", error));
+    }
+    if (settings->kind == MXB_MAP && !mxb_node_get(settings, "theta") && !mxb_node_get(settings, "step")) {
+        MXB_TRY(mxb_node_set_text(arena, settings, "theta", "0.6", error));
+    }
+    MXB_TRY(mxb_kernel_bind(arena, kernel, study->has_custom_kernel ? &study->custom_kernel : NULL, &learner->kernel,
+                            error));
+    MXB_TRY(mxb_kernel_accepts(&learner->kernel, learner->dimension, error));
+    MXB_TRY(mxb_learner_bind(arena, settings, true, &learner->settings, error));
+    if (learner->settings.start || learner->settings.average == MXB_AVERAGE_TAIL) {
+        return MXB_BAD("the online learner starts at 0 and averages `all` or `none`; remove learner.%s",
+                       learner->settings.start ? "start" : "average");
+    }
+    const mxb_domain domain = {learner->dimension, -INFINITY, INFINITY, 0, MXB_MOST_DIMENSIONS, true};
+    MXB_TRY(mxb_kernel_expand(arena, &learner->kernel, domain, &learner->basis, error));
+    learner->terms = learner->capacity = learner->basis.count;
+    MXB_NEW(learner->coefficient, arena, learner->terms);
+    MXB_NEW(learner->average, arena, learner->terms);
+    MXB_NEW(learner->row, arena, learner->terms);
+    return MXB_OK;
+}
+
+mxb_status mxb_learner_open(const mxb_study *study, size_t dimension, mxb_learner **learner, mxb_error *error) {
+    mxb_arena arena = {0};
+    *learner = NULL;
+    if (dimension < 1 || dimension > MXB_MOST_DIMENSIONS) {
+        return MXB_BAD("x has %zu dimensions; it must have from 1 to %d", dimension, MXB_MOST_DIMENSIONS);
+    }
+    MXB_NEW(*learner, &arena, 1);
+    **learner = (mxb_learner){.arena = arena, .dimension = dimension, .t = 1};
+    return configure(*learner, study, error);
+}
+
+mxb_status mxb_learner_start(mxb_learner *learner, mxb_outlook outlook, mxb_error *error) {
+    double *constant = learner->constant;
+    constant[MXB_STEPS] = outlook.steps;
+    constant[MXB_LAMBDA] = constant[MXB_KAPPA] = learner->settings.lambda;
+    constant[MXB_ETA] = learner->settings.lambda + outlook.largest_diagonal;
+    constant[MXB_ALPHA] = constant[MXB_KAPPA] / constant[MXB_ETA];
+    constant[MXB_C_K] = sqrt(outlook.largest_diagonal);
+    constant[MXB_M] = outlook.largest_label;
+    constant[MXB_T_MIX] = NAN;
+    return mxb_steps_prepare(&learner->arena, &learner->settings, constant, 1, &(mxb_monitor){0}, &learner->steps,
+                             error);
+}
+
+mxb_status mxb_learner_new(const mxb_study *study, size_t dimension, mxb_learner **learner, mxb_error *error) {
+    mxb_status status = mxb_learner_open(study, dimension, learner, error);
+    if (status == MXB_OK) {
+        const mxb_outlook outlook = {mxb_kernel_largest_diagonal(&(*learner)->kernel, INFINITY), NAN, NAN};
+        status = mxb_learner_start(*learner, outlook, error);
+    }
+    if (status != MXB_OK) {
+        mxb_learner_free(*learner);
+        *learner = NULL;
+    }
+    return status;
+}
+
+void mxb_learner_free(mxb_learner *learner) {
+    if (learner) {
+        mxb_arena arena = learner->arena; /* which holds the learner itself */
+        mxb_arena_release(&arena);
+    }
+}
+
+static mxb_status make_room(mxb_learner *learner, mxb_error *error) {
+    if (learner->basis.count || learner->terms < learner->capacity) {
+        return MXB_OK;
+    }
+    const size_t capacity = MXB_MAX(256, 2 * learner->capacity);
+    MXB_ARRAY(double, block, &learner->arena, (learner->dimension + 3) * capacity);
+    for (size_t j = 0; learner->terms && j < learner->dimension + 2; j++) {
+        const double *old = j == 0   ? learner->coefficient
+                            : j == 1 ? learner->average
+                                     : learner->centres + (j - 2) * learner->capacity;
+        memcpy(block + (j + 1) * capacity, old, learner->terms * sizeof *block);
+    }
+    learner->row = block;
+    learner->coefficient = block + capacity;
+    learner->average = block + 2 * capacity;
+    learner->centres = block + 3 * capacity;
+    learner->capacity = capacity;
+    return MXB_OK;
+}
+
+/* Leaves each term's value at x in `row`, and returns the prediction. */
+static double evaluate(const mxb_learner *learner, const double *x) {
+    if (learner->basis.count) {
+        mxb_monomials(&learner->basis, x, learner->row);
+    } else if (learner->terms) {
+        mxb_kernel_row(&learner->kernel, x,
+                       (mxb_points){learner->centres, learner->terms, learner->dimension, learner->capacity},
+                       learner->row);
+    }
+    return mxb_dot(learner->terms, learner->row, learner->settings.average ? learner->average : learner->coefficient);
+}
+
+double mxb_learner_predict(mxb_learner *learner, const double *x) {
+    MXB_SERIAL_BLAS();
+    return evaluate(learner, x);
+}
+
+mxb_status mxb_learner_step(mxb_learner *learner, const double *x, double y, double *prediction, mxb_error *error) {
+    const double gamma = mxb_step_at(&learner->steps, learner->t);
+    MXB_TRY(mxb_step_check(&learner->steps, learner->t, gamma, error));
+    if (!isfinite(y + mxb_dot(learner->dimension, x, x))) {
+        return MXB_BAD("sample %.0f has a value that is not finite", (double)learner->t);
+    }
+    MXB_TRY(make_room(learner, error));
+    *prediction = evaluate(learner, x);
+    const double gain = gamma * (y - mxb_dot(learner->terms, learner->row, learner->coefficient));
+    if (!isfinite(gain)) {
+        return MXB_BAD("the iteration diverged at sample %.0f; use a smaller learner.step, or standardize x",
+                       (double)learner->t);
+    }
+    mxb_scale(learner->terms, 1 - gamma * learner->settings.lambda, learner->coefficient);
+    if (learner->basis.count) {
+        mxb_axpy(learner->terms, gain, learner->row, learner->coefficient);
+    } else {
+        for (size_t j = 0; j < learner->dimension; j++) {
+            learner->centres[j * learner->capacity + learner->terms] = x[j];
+        }
+        learner->coefficient[learner->terms++] = gain;
+    }
+    const double t = (double)++learner->t;
+    if (learner->settings.average) {
+        mxb_scale(learner->terms, 1 - 1 / t, learner->average);
+        mxb_axpy(learner->terms, 1 / t, learner->coefficient, learner->average);
+    }
+    return MXB_OK;
+}
+
+mxb_status mxb_learner_update(mxb_learner *learner, const double *x, double y, mxb_error *error) {
+    MXB_SERIAL_BLAS();
+    double prediction = 0;
+    return mxb_learner_step(learner, x, y, &prediction, error);
+}

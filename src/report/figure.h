@@ -1,0 +1,70 @@
+/* A figure as numbers, apart from how it is drawn. */
+#ifndef MXB_REPORT_FIGURE_H
+#define MXB_REPORT_FIGURE_H
+
+#include "results/results.h"
+
+enum { MXB_MOST_SERIES = 16 };
+
+typedef enum { MXB_LINE, MXB_DASHED, MXB_POINTS, MXB_JOINED_POINTS, MXB_BAND, MXB_ERROR_BARS, MXB_RUNGS } mxb_mark;
+
+/* From Okabe and Ito's palette, which readers with any common colour blindness can tell apart. */
+typedef enum { MXB_BLUE, MXB_VERMILION, MXB_GREEN, MXB_ORANGE, MXB_PURPLE, MXB_SKY, MXB_BLACK, MXB_GREY } mxb_colour;
+
+typedef struct {
+    double x, y, low, high;
+    const char *label; /* of a rung */
+} mxb_datum;
+
+typedef struct {
+    const char *name; /* empty to leave it out of the key */
+    mxb_mark mark;
+    mxb_colour colour;
+    size_t count, capacity;
+    mxb_datum *data;
+} mxb_series;
+
+typedef struct {
+    mxb_arena *arena;
+    char title[200], x_label[80], y_label[80];
+    bool log_x, log_y;
+    double y_floor; /* a log axis stops here, if the data go lower; or 0 */
+    size_t count;
+    mxb_series series[MXB_MOST_SERIES];
+} mxb_figure;
+
+/* What a figure is to show. A figure ignores what it has no use for. */
+typedef struct {
+    const mxb_results *results;
+    size_t c, error, delta, axis;
+    size_t claim; /* or SIZE_MAX for all that bound the error */
+} mxb_view;
+
+typedef struct {
+    const char *name;
+    /* Leaves the figure without series if the results have nothing for it. */
+    mxb_status (*make)(const mxb_view *view, mxb_figure *figure, mxb_error *error);
+    const char *lacking; /* why it may be empty */
+} mxb_figure_type;
+
+extern const mxb_figure_type mxb_figure_types[];
+
+const mxb_figure_type *mxb_find_figure(const char *name);
+/* Makes the figure, and drops the points that its axes cannot show. */
+mxb_status mxb_make_figure(mxb_arena *arena, const mxb_figure_type *type, const mxb_view *view, mxb_figure *figure,
+                           mxb_error *error);
+/* The position of 0.05, or else of the first delta. */
+size_t mxb_usual_delta(const mxb_results *r);
+
+/* ---- gnuplot.c ---- */
+
+typedef enum { MXB_SVG, MXB_PNG, MXB_PDF } mxb_picture_format;
+
+/* Appends the commands that draw a figure. */
+void mxb_put_gnuplot(mxb_text *script, const mxb_figure *figure, mxb_picture_format format);
+/* Runs gnuplot on a script, and collects what it prints. *installed is false if there is no gnuplot. */
+mxb_status mxb_run_gnuplot(const mxb_text *script, mxb_text *output, bool *installed, mxb_error *error);
+
+#define MXB_INSTALL_GNUPLOT "Figures need gnuplot, which was not found; on Debian or Ubuntu, install gnuplot-nox"
+
+#endif

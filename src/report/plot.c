@@ -1,0 +1,97 @@
+/* mxb_plot: one figure as a picture, or its numbers as CSV. */
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/options.h"
+#include "report/figure.h"
+
+static mxb_status find_name(const char *flag, const char *wanted, const char *const *names, size_t count, size_t *index,
+                            mxb_error *error) {
+    MXB_TEXT(known);
+    for (size_t i = 0; wanted && i < count; i++) {
+        if (mxb_same(names[i], wanted)) {
+            *index = i;
+            return MXB_OK;
+        }
+        mxb_putf(&known, "%s%s", i ? ", " : "", names[i]);
+    }
+    MXB_TRY(mxb_text_check(&known, error));
+    return wanted ? MXB_BAD("%s is '%.60s'; the choices here are: %s", flag, wanted, count ? known.data : "none")
+                  : MXB_OK;
+}
+
+static mxb_status choose_view(const mxb_results *r, const mxb_options *options, mxb_view *view, mxb_error *error) {
+    *view = (mxb_view){r, options->case_index, MXB_SAMPLING, mxb_usual_delta(r), 0, SIZE_MAX};
+    if (view->c >= r->size[MXB_CASE]) {
+        return MXB_BAD("there is no case %zu; the file has cases 0 to %zu", view->c, r->size[MXB_CASE] - 1);
+    }
+    view->error = mxb_is_measured(r, view->c, MXB_SAMPLING) ? MXB_SAMPLING : MXB_PREDICTION;
+    MXB_TRY(find_name("--claim", options->claim, r->claim, r->size[MXB_CLAIM], &view->claim, error));
+    view->error = options->claim ? (size_t)r->claim_error[view->claim] : view->error;
+    MXB_TRY(find_name("--error", options->error, r->error, r->size[MXB_ERROR], &view->error, error));
+    MXB_TRY(find_name("--x", options->x, r->axis_key, r->size[MXB_AXIS], &view->axis, error));
+    mxb_word words[MXB_MOST_DELTAS];
+    const char *deltas[MXB_MOST_DELTAS];
+    for (size_t d = 0; d < r->size[MXB_DELTA]; d++) {
+        words[d] = mxb_exact(r->delta[d]);
+        deltas[d] = words[d].text;
+    }
+    return find_name("--delta", isnan(options->delta) ? NULL : mxb_exact(options->delta).text, deltas,
+                     r->size[MXB_DELTA], &view->delta, error);
+}
+
+static void put_numbers(mxb_text *out, const mxb_figure *figure) {
+    mxb_put(out, "series,x,y,low,high\n");
+    for (const mxb_series *series = figure->series; series < figure->series + figure->count; series++) {
+        const mxb_series *named = series;
+        while (!named->name[0] && named > figure->series) {
+            named--;
+        }
+        for (const mxb_datum *d = series->data; d < series->data + series->count; d++) {
+            const double numbers[] = {d->x, series->mark == MXB_BAND ? NAN : d->y, d->low, d->high};
+            mxb_put_csv(out, d->label ? d->label : named->name);
+            for (size_t i = 0; i < MXB_COUNT(numbers); i++) {
+                mxb_put(out, ",");
+                mxb_put_csv_number(out, numbers[i]);
+            }
+            mxb_put(out, "\n");
+        }
+    }
+}
+
+mxb_status mxb_plot(const mxb_results *results, const mxb_options *options, mxb_write_fn write, void *user,
+                    mxb_error *error) {
+    static const char *const endings[] = {".svg", ".png", ".pdf", ".csv"};
+    MXB_SCRATCH(scratch);
+    MXB_TEXT(script);
+    MXB_TEXT(out);
+    options = mxb_options_or_defaults(options);
+    const char *names[32];
+    size_t count = 0;
+    size_t index = 0;
+    size_t format = 0;
+    for (; mxb_figure_types[count].name; count++) {
+        names[count] = mxb_figure_types[count].name;
+    }
+    MXB_TRY(find_name("--figure", options->figure ? options->figure : "", names, count, &index, error));
+    while (options->output && options->format != MXB_AS_CSV && !mxb_ends_with(options->output, endings[format])) {
+        if (++format == MXB_COUNT(endings)) {
+            return MXB_BAD("the output '%s' must end in .svg, .png, .pdf or .csv", options->output);
+        }
+    }
+    MXB_TRY(mxb_require_other_output(options, results->path, error));
+    mxb_view view;
+    mxb_figure figure;
+    MXB_TRY(choose_view(results, options, &view, error));
+    MXB_TRY(mxb_make_figure(&scratch, &mxb_figure_types[index], &view, &figure, error));
+    if (figure.count == 0) {
+        return MXB_BAD("there is nothing to draw for '%s': %s", names[index], mxb_figure_types[index].lacking);
+    }
+    if (format > MXB_PDF || options->format == MXB_AS_CSV) {
+        put_numbers(&out, &figure);
+    } else {
+        bool installed = false;
+        mxb_put_gnuplot(&script, &figure, (mxb_picture_format)format);
+        MXB_TRY(mxb_run_gnuplot(&script, &out, &installed, error));
+    }
+    return mxb_deliver(&out, options, write, user, error);
+}

@@ -1,0 +1,174 @@
+/* mxb_summary: the verdicts as text, or as a record for each case, claim and delta in CSV or JSON. */
+#include "base/escape.h"
+#include "base/options.h"
+#include "report/words.h"
+
+#include <string.h>
+
+static void put_sentences(mxb_text *out, mxb_text *list, const char *indent) {
+    out->failed |= list->failed;
+    MXB_EACH_SENTENCE(sentence, list) {
+        mxb_put_wrapped(out, indent, sentence);
+    }
+    mxb_text_clear(list);
+}
+
+static void put_table(mxb_text *out, mxb_text *table, const char *indent) {
+    mxb_put(out, table->length ? "\n" : "");
+    mxb_put_aligned(out, table, indent);
+}
+
+static void put_case(mxb_text *out, const mxb_results *r, size_t c) {
+    MXB_TEXT(work);
+    if (r->size[MXB_AXIS] > 0) {
+        mxb_putf(&work, "Case %zu: ", c);
+        mxb_put_case_name(&work, r, c);
+        mxb_put(out, "\n");
+        put_sentences(out, &work, "");
+    }
+    mxb_say_constants(&work, r, c);
+    put_sentences(out, &work, "  ");
+    mxb_tabulate_claims(&work, r, c);
+    put_table(out, &work, "  ");
+    if (!r->retested && r->runs[c] > 0) {
+        mxb_tabulate_errors(&work, r, c);
+        put_table(out, &work, "  ");
+    }
+    mxb_say_refutations(&work, r, c);
+    mxb_say_remarks(&work, r, c);
+    mxb_put(out, work.length ? "\n" : "");
+    put_sentences(out, &work, "  ");
+}
+
+static void put_text(mxb_text *out, const mxb_results *r) {
+    MXB_TEXT(work);
+    if (r->title[0]) {
+        mxb_put_wrapped(out, "", r->title);
+    }
+    mxb_say_scope(&work, r);
+    mxb_say_if_partial(&work, r);
+    put_sentences(out, &work, "");
+    for (size_t c = 0; c < r->size[MXB_CASE]; c++) {
+        put_case(out, r, c);
+    }
+    mxb_put(out, "\n");
+    mxb_say_legend(&work, r);
+    put_sentences(out, &work, "");
+    if (!r->retested) {
+        mxb_tabulate_trends(&work, r);
+        put_table(out, &work, "");
+    }
+    if (r->size[MXB_CASE] > 1) {
+        mxb_tabulate_overview(&work, r);
+        put_table(out, &work, "");
+    }
+    out->failed |= work.failed;
+}
+
+/* CSV's header is a record that writes its names in place of its values. */
+typedef struct {
+    mxb_text *out;
+    bool json, names_only;
+    size_t fields;
+} record;
+
+static bool begin_field(record *rec, const char *name) {
+    mxb_put(rec->out, rec->fields++ == 0 ? "" : rec->json ? ", " : ",");
+    if (rec->json) {
+        mxb_put_json(rec->out, name);
+        mxb_put(rec->out, ": ");
+    } else if (rec->names_only) {
+        mxb_put_csv(rec->out, name);
+    }
+    return !rec->names_only;
+}
+
+static void text_field(record *rec, const char *name, const char *value) {
+    if (begin_field(rec, name)) {
+        (rec->json ? mxb_put_json : mxb_put_csv)(rec->out, value);
+    }
+}
+
+static void number_field(record *rec, const char *name, double value) {
+    if (begin_field(rec, name)) {
+        (rec->json ? mxb_put_json_number : mxb_put_csv_number)(rec->out, value);
+    }
+}
+
+static void put_record(record *rec, const mxb_results *r, size_t test) {
+    const size_t c = test / (r->size[MXB_CLAIM] * r->size[MXB_DELTA]);
+    const size_t claim = test / r->size[MXB_DELTA] % r->size[MXB_CLAIM];
+    const size_t error = (size_t)r->claim_error[claim];
+    double refuted_bound = NAN;
+    double refuted_count = NAN;
+    for (size_t time = 0; time < r->size[MXB_T]; time++) {
+        refuted_bound = r->t[time] == r->refuted_t[test] ? r->bound[test * r->size[MXB_T] + time] : refuted_bound;
+        refuted_count = r->t[time] == r->refuted_t[test] ? r->exceedances[test * r->size[MXB_T] + time] : refuted_count;
+    }
+    number_field(rec, "case", (double)c);
+    for (size_t axis = 0; axis < r->size[MXB_AXIS]; axis++) {
+        if (isnan(mxb_axis_number(r, c, axis))) {
+            text_field(rec, r->axis_key[axis], r->axis_text[c * r->size[MXB_AXIS] + axis]);
+        } else {
+            number_field(rec, r->axis_key[axis], mxb_axis_number(r, c, axis));
+        }
+    }
+    text_field(rec, "claim", r->claim[claim]);
+    text_field(rec, "error", r->error[error]);
+    text_field(rec, "holds", mxb_mode_name((size_t)r->claim_mode[claim]));
+    number_field(rec, "delta", r->delta[test % r->size[MXB_DELTA]]);
+    text_field(rec, "verdict", mxb_verdict_name((mxb_verdict)r->verdict[test]));
+    if (begin_field(rec, "provisional")) {
+        mxb_put(rec->out, mxb_results_are_finished(r) ? "false" : "true");
+    }
+    const struct {
+        const char *name;
+        double value;
+    } numbers[] = {
+        {"runs", r->runs[c]},
+        {"slack", r->slack[test]},
+        {"slack_t", r->slack_t[test]},
+        {"slack_last", r->slack_last[test]},
+        {"factor", r->factor[test]},
+        {"factor_low", r->factor_low[test]},
+        {"factor_high", r->factor_high[test]},
+        {"refuted_t", r->refuted_t[test]},
+        {"refuted_bound", refuted_bound},
+        {"refuted_count", refuted_count},
+        {"exceedances_any", r->exceedances_any[test] < 0 ? NAN : r->exceedances_any[test]},
+        {"runs_to_decide", r->runs_to_decide[test]},
+        {"claim_rate", r->claim_rate[test]},
+        {"rate", r->rate[c * r->size[MXB_ERROR] + error]},
+        {"rate_se", r->rate_se[c * r->size[MXB_ERROR] + error]},
+        {"t_mix", r->constant[MXB_T_MIX][c]},
+    };
+    for (size_t i = 0; i < MXB_COUNT(numbers); i++) {
+        number_field(rec, numbers[i].name, numbers[i].value);
+    }
+    text_field(rec, "note", r->claim_note[c * r->size[MXB_CLAIM] + claim]);
+}
+
+static void put_records(mxb_text *out, const mxb_results *r, bool json) {
+    const size_t tests = mxb_at_test(r, r->size[MXB_CASE], 0, 0);
+    if (!json) {
+        put_record(&(record){out, false, true, 0}, r, 0);
+    }
+    mxb_put(out, json ? "[\n" : "\n");
+    for (size_t test = 0; test < tests; test++) {
+        mxb_put(out, json ? "  {" : "");
+        put_record(&(record){out, json, false, 0}, r, test);
+        mxb_put(out, !json ? "\n" : test + 1 < tests ? "},\n" : "}\n]\n");
+    }
+}
+
+mxb_status mxb_summary(const mxb_results *results, const mxb_options *options, mxb_write_fn write, void *user,
+                       mxb_error *error) {
+    MXB_TEXT(out);
+    options = mxb_options_or_defaults(options);
+    if (options->format == MXB_AS_TEXT) {
+        put_text(&out, results);
+    } else {
+        put_records(&out, results, options->format == MXB_AS_JSON);
+    }
+    return mxb_text_flush(&out, write, user, error);
+}
