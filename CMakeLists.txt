@@ -39,6 +39,12 @@ else()
   list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "avx[^/]*$")
 endif()
 
+# At -O3 GCC carries stored vectors from one step to the next, on the stack, which doubles the stores.
+file(GLOB SIMD_SOURCES src/engine/simd/*.c)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set_property(SOURCE ${SIMD_SOURCES} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> -ftree-vectorize)
+endif()
+
 add_library(mixbound_objects OBJECT ${LIBRARY_SOURCES})
 set_target_properties(mixbound_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(mixbound_objects PUBLIC include src)

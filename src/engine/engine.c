@@ -52,7 +52,7 @@ static const char *lanes_objection(const mxb_problem *problem) {
 }
 
 static double lanes_cycles(const mxb_problem *problem) {
-    return 7 + (problem->chain->states <= 4 ? 0.7 : 1.1) * (double)problem->features.size;
+    return 7 + (problem->chain->states <= 4 ? 1.1 : 1.6) * (double)problem->features.size;
 }
 
 static mxb_status open_lanes(mxb_arena *arena, mxb_worker *worker, mxb_error *error) {
@@ -131,7 +131,7 @@ static const mxb_engine basis = {.name = "basis",
 /* ---- The choice ---- */
 
 static const mxb_engine *const ENGINES[] = {
-    &simd, &lanes, &features, &mxb_engine_blas, &quadratic, &basis, &mxb_engine_expansion};
+    &lanes, &features, &simd, &mxb_engine_blas, &quadratic, &basis, &mxb_engine_expansion};
 
 static mxb_status by_name(const char *name, const mxb_engine **engine, mxb_error *error) {
     *engine = NULL;

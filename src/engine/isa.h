@@ -38,16 +38,15 @@ typedef struct {
 
 struct mxb_isa {
     const char *name;
-    /* Each draws for the MXB_PACK runs from stream->run, and for `groups` groups from `group`. Only the low half of a
-     * word counts. */
-    void (*draw_words)(const mxb_stream *stream, uint64_t group, size_t groups, uint64_t (*words)[MXB_PACK]);
+    /* Each draws for the MXB_PACK runs from stream->run, and for `groups` groups from `group`. */
+    void (*draw_words)(const mxb_stream *stream, uint64_t group, size_t groups, uint32_t (*words)[MXB_PACK]);
     void (*draw_noise)(const mxb_stream *stream, uint64_t group, size_t groups, bool signs, double size,
                        double (*noise)[MXB_PACK]);
     void (*draw_uniform)(const mxb_stream *stream, uint64_t group, size_t groups, double *first, double *second,
                          size_t step);
     void (*polar_to_normal)(size_t pairs, const double *logarithm, const double *cosine, const double *sine,
                             double deviation, double *out);
-    /* Moves the chain for samples `from` to `to` - 1 of the block, and adds each state's label to the noise. */
+    /* Moves the chain for samples `from` to `to` - 1 of the block, and adds the labels of all to the noise. */
     void (*walk)(mxb_sampler *sampler, size_t from, size_t to);
 
     /* For runs that lie apart, as [MXB_PACK][width]. */

@@ -21,8 +21,10 @@ mxb_status mxb_sampler_new(mxb_arena *arena, const mxb_problem *problem, const m
     MXB_NEW(sampler->draws, arena, chain->draws * sampler->stride);
     MXB_NEW(sampler->position, arena, chain->dimension * MXB_PACK);
     MXB_NEW(sampler->columns, arena, chain->dimension);
-    MXB_ARRAY(double, no_labels, arena, chain->states);
-    sampler->state_label = problem->data && problem->data->label ? problem->data->label : no_labels;
+    MXB_NEW(sampler->state_label, arena, chain->states + MXB_LANE_STATES);
+    if (problem->data && problem->data->label) {
+        memcpy(sampler->state_label, problem->data->label, chain->states * sizeof(double));
+    }
     for (size_t j = 0; j < chain->dimension; j++) {
         sampler->columns[j] = (mxb_column){sampler->x + j * sampler->stride, 1};
     }
@@ -80,10 +82,9 @@ static void walk(mxb_sampler *sampler, size_t count) {
         const size_t start = problem->chain_use.start_state;
         const uint32_t state = start != MXB_STATIONARY
                                    ? (uint32_t)start
-                                   : mxb_alias_pick(&problem->chain->first, 0, (uint32_t)sampler->words[0][lane],
-                                                    sampler->seed, sampler->first_run + lane, 0);
+                                   : mxb_alias_pick(&problem->chain->first, 0, sampler->words[0][lane], sampler->seed,
+                                                    sampler->first_run + lane, 0);
         sampler->current[lane] = sampler->state[0][lane] = state;
-        sampler->label[0][lane] += sampler->state_label[state];
     }
     sampler->isa->walk(sampler, sampler->drawn == 0, count);
 }

@@ -17,8 +17,8 @@ typedef struct {
     size_t stride;
 
     uint32_t current[MXB_PACK];
-    uint64_t (*words)[MXB_PACK];
-    const double *state_label;
+    uint32_t (*words)[MXB_PACK];
+    double *state_label; /* padded, for look-ups by whole vectors */
     double *position, *draws, *work;
     mxb_column *columns;
 } mxb_sampler;

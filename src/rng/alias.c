@@ -8,6 +8,10 @@ mxb_status mxb_alias_new(mxb_arena *arena, size_t rows, size_t widest, mxb_alias
     }
     MXB_NEW(alias->cell, arena, rows << alias->bits);
     MXB_NEW(alias->remainder, arena, rows << alias->bits);
+    alias->brief = NULL;
+    if (rows << alias->bits <= MXB_SHORT_ALIAS) {
+        MXB_NEW(alias->brief, arena, MXB_SHORT_ALIAS);
+    }
     return MXB_OK;
 }
 
@@ -17,6 +21,9 @@ static void set_cell(mxb_alias *alias, size_t row, uint32_t column, double share
     alias->cell[at] =
         (mxb_alias_cell){(column << (32 - alias->bits)) + (uint32_t)words, {(uint16_t)own, (uint16_t)other}};
     alias->remainder[at] = words - floor(words);
+    if (alias->brief) {
+        alias->brief[at] = (alias->cell[at].cut << alias->bits & 0xFFFF0000) | other << 8 | own;
+    }
 }
 
 /* Vose's method. A tiny chance is only ever multiplied by powers of two, so it keeps all of its digits. */

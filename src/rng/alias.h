@@ -14,7 +14,12 @@ typedef struct {
     unsigned bits;        /* each row has 2^bits cells; at least 1 */
     mxb_alias_cell *cell; /* [rows][2^bits] */
     double *remainder;    /* the chance of choice[0] when the word equals `cut` */
+    /* For a table of at most MXB_SHORT_ALIAS cells, which fits in registers, else NULL: each cell in 32 bits, as the 16
+     * bits of `cut` after those that choose the cell, then choice[1] and choice[0]. */
+    uint32_t *brief;
 } mxb_alias;
+
+enum { MXB_SHORT_ALIAS = 32 };
 
 mxb_status mxb_alias_new(mxb_arena *arena, size_t rows, size_t widest, mxb_alias *alias, mxb_error *error);
 /* `work` holds 2^bits doubles and `queue` as many indices. The chances must sum to 1. */

@@ -3,6 +3,7 @@
 #include "engine/simd/draw_body.h"
 #include "engine/simd/lanes_body.h"
 #include "engine/simd/measure_body.h"
+#include "engine/simd/walk_body.h"
 
 const mxb_isa ISA = {
     .name = ISA_NAME,

@@ -13,7 +13,8 @@ INLINE size_t runs_together(size_t length) {
 
 /* By value, f(x) is one entry, and a step adds a multiple of a row of K. The gains of several steps follow from a few
  * entries alone, so one pass over the vectors applies them all. */
-INLINE void fused_value_steps(const mxb_segment *s, size_t k, size_t lane, size_t steps, size_t length, bool keep) {
+INLINE void fused_value_steps(const mxb_segment *s, size_t k, size_t lane, size_t steps, const vec *pulls,
+                              const vec *pushes, size_t length, bool keep) {
     double *e = s->e + lane * s->width;
     double *u = s->u + lane * s->width;
     const double *row[FUSED_STEPS];
@@ -22,22 +23,22 @@ INLINE void fused_value_steps(const mxb_segment *s, size_t k, size_t lane, size_
     UNROLLED for (size_t i = 0; i < steps; i++) {
         const size_t x = s->state[k + i][lane];
         row[i] = s->frame->rows + x * s->frame->stride;
-        vec at_e = splat(e[x]);
-        vec at_u = splat(u[x]);
+        vec at_e = broadcast(e + x);
+        vec at_u = broadcast(u + x);
         UNROLLED for (size_t earlier = 0; earlier < i; earlier++) {
-            const vec kernel = splat(row[earlier][x]);
+            const vec kernel = broadcast(row[earlier] + x);
             at_e = fused(a[earlier], kernel, at_e);
             at_u = fused(b[earlier], kernel, at_u);
         }
-        const vec pull = splat(s->pull[k + i]);
+        const vec pull = pulls[i];
         a[i] = pull * at_e;
-        b[i] = fused(pull, at_u, splat(s->push[k + i]) * splat(s->label[k + i][lane]));
+        b[i] = fused(pull, at_u, pushes[i] * broadcast(&s->label[k + i][lane]));
         if (keep) {
             s->gain[k + i][lane][0] = a[i][0];
             s->gain[k + i][lane][1] = b[i][0];
         }
     }
-    for (size_t j = 0; j < length; j += LANES) {
+    _Pragma("GCC unroll 4") for (size_t j = 0; j < length; j += LANES) {
         vec new_e = load(e + j);
         vec new_u = load(u + j);
         UNROLLED for (size_t i = 0; i < steps; i++) {
@@ -50,34 +51,67 @@ INLINE void fused_value_steps(const mxb_segment *s, size_t k, size_t lane, size_
     }
 }
 
-INLINE void value_steps(const mxb_segment *given, size_t length, bool keep) {
-    const mxb_frame frame = *given->frame; /* local copies cannot alias the vectors */
-    mxb_segment s = *given;
-    s.frame = &frame;
-    const size_t together = runs_together(length);
-    for (size_t first = 0; first < MXB_PACK; first += together) {
-        size_t k = 0;
-        for (; k + FUSED_STEPS <= s.count; k += FUSED_STEPS) {
-            for (size_t lane = first; lane < first + together; lane++) {
-                fused_value_steps(&s, k, lane, FUSED_STEPS, length, keep);
-            }
+/* Takes steps `steps` at a time from k, for as long as there are so many, and returns the next k. */
+INLINE size_t value_sweep(const mxb_segment *s, size_t k, size_t first, size_t runs, size_t steps, size_t length,
+                          bool keep) {
+    for (; k + steps <= s->count; k += steps) {
+        vec pulls[FUSED_STEPS];
+        vec pushes[FUSED_STEPS];
+        UNROLLED for (size_t i = 0; i < steps; i++) {
+            pulls[i] = broadcast(s->pull + k + i);
+            pushes[i] = broadcast(s->push + k + i);
         }
-        for (; k < s.count; k++) {
-            for (size_t lane = first; lane < first + together; lane++) {
-                fused_value_steps(&s, k, lane, 1, length, keep);
-            }
+        for (size_t lane = first; lane < first + runs; lane++) {
+            fused_value_steps(s, k, lane, steps, pulls, pushes, length, keep);
         }
     }
+    return k;
 }
+
+/* With `known` sizes the loops unroll, and one register addresses both vectors. */
+INLINE void value_steps(const mxb_segment *given, size_t length, bool known, bool keep) {
+    mxb_frame frame = *given->frame; /* local copies cannot alias the vectors */
+    mxb_segment s = *given;
+    s.frame = &frame;
+    if (known) {
+        s.width = frame.stride = mxb_round_up(length, MXB_ROW_ALIGNMENT);
+        s.u = s.e + MXB_PACK * s.width;
+    }
+    const size_t together = runs_together(length);
+    for (size_t first = 0; first < MXB_PACK; first += together) {
+        const size_t k = value_sweep(&s, 0, first, together, known && length <= 16 ? 2 : FUSED_STEPS, length, keep);
+        value_sweep(&s, k, first, together, 1, length, keep);
+    }
+}
+
+/* Runs a statement with SIZE a constant, so that its loops unroll. */
+#define SIZED_CASE(size, statement)                                                                                    \
+    case size: {                                                                                                       \
+        enum { SIZE = (size) };                                                                                        \
+        statement;                                                                                                     \
+        break;                                                                                                         \
+    }
+#define SMALL_SIZES(statement)                                                                                         \
+    SIZED_CASE(1, statement)                                                                                           \
+    SIZED_CASE(2, statement) SIZED_CASE(3, statement) SIZED_CASE(4, statement) SIZED_CASE(5, statement)                \
+        SIZED_CASE(6, statement) SIZED_CASE(7, statement) SIZED_CASE(8, statement)
 
 static void step_values(const mxb_segment *segment) {
     const size_t length = covered(segment->frame->size);
     if (segment->gain) {
-        value_steps(segment, length, true);
-    } else if (length == 8) {
-        value_steps(segment, 8, false);
-    } else {
-        value_steps(segment, length, false);
+        value_steps(segment, length, false, true);
+        return;
+    }
+    switch (length / LANES) {
+#if LANES == 4
+        SMALL_SIZES(value_steps(segment, (size_t)SIZE * LANES, true, false))
+        SIZED_CASE(9, value_steps(segment, (size_t)SIZE * LANES, true, false))
+        SIZED_CASE(10, value_steps(segment, (size_t)SIZE * LANES, true, false))
+#else
+        SIZED_CASE(8 / LANES, value_steps(segment, (size_t)SIZE * LANES, true, false))
+#endif
+    default:
+        value_steps(segment, length, false, false);
     }
 }
 
@@ -174,18 +208,6 @@ INLINE void quadratic_steps(const mxb_segment *given, const mxb_quadratic *quadr
         }
     }
 }
-
-/* Runs a statement with SIZE a constant from 1 to 8, so that its loops unroll. */
-#define SIZED_CASE(size, statement)                                                                                    \
-    case size: {                                                                                                       \
-        enum { SIZE = (size) };                                                                                        \
-        statement;                                                                                                     \
-        break;                                                                                                         \
-    }
-#define SMALL_SIZES(statement)                                                                                         \
-    SIZED_CASE(1, statement)                                                                                           \
-    SIZED_CASE(2, statement) SIZED_CASE(3, statement) SIZED_CASE(4, statement) SIZED_CASE(5, statement)                \
-        SIZED_CASE(6, statement) SIZED_CASE(7, statement) SIZED_CASE(8, statement)
 
 static void step_quadratic(const mxb_segment *segment, const mxb_quadratic *quadratic, double *work) {
     switch (quadratic->size) {

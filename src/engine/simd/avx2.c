@@ -14,6 +14,11 @@ INLINE wvec multiply_low_halves(wvec a, wvec b) {
     return (wvec)_mm256_mul_epu32((__m256i)a, (__m256i)b);
 }
 
+/* As a load. Given splats, the compiler would multiply scalars and then shuffle, which costs more. */
+INLINE vec broadcast(const double *from) {
+    return _mm256_broadcast_sd(from);
+}
+
 INLINE vec root(vec a) {
     return _mm256_sqrt_pd(a);
 }
@@ -43,6 +48,32 @@ INLINE vec look_up_four(const double *table, selector which) {
 INLINE vec look_up(const double *table, selector which, bool few) {
     const vec low = look_up_four(table, which);
     return few ? low : (vec)_mm256_blendv_pd(low, look_up_four(table + 4, which), which.second_four);
+}
+
+INLINE __m256 look_up_sixteen(const uint32_t *table, ivec at) {
+    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(_mm256_load_ps((const float *)table), (__m256i)at),
+                            _mm256_permutevar8x32_ps(_mm256_load_ps((const float *)table + 8), (__m256i)at),
+                            (__m256)(at << 28));
+}
+
+INLINE ivec look_up_words(const uint32_t *table, ivec at) {
+    return (ivec)_mm256_blendv_ps(look_up_sixteen(table, at), look_up_sixteen(table + 16, at), (__m256)(at << 27));
+}
+
+/* Eight look-ups at once, in the low and the high halves of the doubles apart. */
+INLINE void look_up_two(const double *table, const uint32_t *state, vec found[2]) {
+    const ivec *halves = (const ivec *)table;
+    const __m256i at = _mm256_permute4x64_epi64(_mm256_load_si256((const __m256i *)state), 0xD8);
+    const __m256i low = _mm256_permutevar8x32_epi32(
+        (__m256i)__builtin_shufflevector(halves[0], halves[1], 0, 2, 4, 6, 8, 10, 12, 14), at);
+    const __m256i high = _mm256_permutevar8x32_epi32(
+        (__m256i)__builtin_shufflevector(halves[0], halves[1], 1, 3, 5, 7, 9, 11, 13, 15), at);
+    found[0] = (vec)_mm256_unpacklo_epi32(low, high);
+    found[1] = (vec)_mm256_unpackhi_epi32(low, high);
+}
+
+INLINE bool any_set(ivec mask) {
+    return _mm256_movemask_epi8((__m256i)mask) != 0;
 }
 
 #include "engine/simd/all_body.h"

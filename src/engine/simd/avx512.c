@@ -15,6 +15,10 @@ INLINE wvec multiply_low_halves(wvec a, wvec b) {
     return (wvec)_mm512_mul_epu32((__m512i)a, (__m512i)b);
 }
 
+INLINE vec broadcast(const double *from) {
+    return splat(*from);
+}
+
 INLINE vec root(vec a) {
     return (vec)_mm512_sqrt_pd((__m512d)a);
 }
@@ -36,6 +40,20 @@ INLINE selector select_states(const uint32_t *state) {
 INLINE vec look_up(const double *table, selector which, bool few) {
     (void)few;
     return (vec)_mm512_permutexvar_pd((__m512i)which, (__m512d)load(table));
+}
+
+INLINE ivec look_up_words(const uint32_t *table, ivec at) {
+    const ivec *rows = (const ivec *)table;
+    return (ivec)_mm512_permutex2var_epi32((__m512i)rows[0], (__m512i)at, (__m512i)rows[1]);
+}
+
+INLINE void look_up_two(const double *table, const uint32_t *state, vec found[2]) {
+    found[0] = look_up(table, select_states(state), false);
+    found[1] = look_up(table, select_states(state + LANES), false);
+}
+
+INLINE bool any_set(ivec mask) {
+    return _mm512_test_epi32_mask((__m512i)mask, (__m512i)mask) != 0;
 }
 
 #include "engine/simd/all_body.h"

@@ -1,4 +1,4 @@
-/* Random123's Philox4x32-10 with a run in each lane, and the chain's walk. All instruction sets give the same bits.
+/* Random123's Philox4x32-10 with a run in each lane. All instruction sets give the same bits.
  *
  * Each 32-bit word has a 64-bit lane to itself. The multiplier reads only the low half, so the high one is left to
  * fill with rubbish, and no round needs a shuffle. */
@@ -60,8 +60,22 @@ INLINE void generate(const generator *g, uint64_t group, size_t vector, wvec wor
         }                                                                                                              \
     }
 
-static void draw_words(const mxb_stream *stream, uint64_t group, size_t groups, uint64_t (*words)[MXB_PACK]) {
-    FOR_EACH_DRAW(UNROLLED for (size_t i = 0; i < 4; i++) { *(wvec *)&words[4 * at + i][lane] = w[i]; })
+/* Even runs go through one chain and odd runs through the other, so that their words interleave in two operations. */
+static void draw_words(const mxb_stream *stream, uint64_t group, size_t groups, uint32_t (*words)[MXB_PACK]) {
+    generator g;
+    start_generator(stream, &g);
+    for (size_t lane = 0; lane < MXB_PACK; lane++) {
+        g.run[lane / (2 * (size_t)LANES) * 2 + lane % 2][lane / 2 % LANES] = stream->run + lane;
+    }
+    for (size_t at = 0; at < groups; at++) {
+        for (size_t vector = 0; vector < PACK_VECTORS; vector += CHAINS) {
+            wvec word[CHAINS][4];
+            generate(&g, group + at, vector, word);
+            UNROLLED for (size_t i = 0; i < 4; i++) {
+                *(ivec *)&words[4 * at + i][vector * LANES] = (ivec)((word[0][i] & 0xFFFFFFFF) | word[1][i] << 32);
+            }
+        }
+    }
 }
 
 /* Uniform noise is the midpoint of one of 2^32 cells of [-size, size]. Its sign is the word's top bit. */
@@ -98,30 +112,4 @@ static void polar_to_normal(size_t pairs, const double *logarithm, const double 
         store(even, radius * load(cosine + at));
         store(even + MXB_PACK, radius * load(sine + at));
     }
-}
-
-/* Sixteen independent walks hide each other's latency. */
-static void walk(mxb_sampler *sampler, size_t from, size_t to) {
-    const mxb_alias *alias = &sampler->problem->chain->next;
-    const mxb_alias_cell *cells = alias->cell;
-    const unsigned bits = alias->bits;
-    const double *labels = sampler->state_label;
-    const uint32_t *previous = sampler->current;
-    for (size_t k = from; k < to; k++) {
-        const uint64_t *words = sampler->words[k];
-        uint32_t *state = sampler->state[k];
-        double *label = sampler->label[k];
-        UNROLLED for (size_t lane = 0; lane < MXB_PACK; lane++) {
-            const uint32_t word = (uint32_t)words[lane];
-            const size_t at = (size_t)(((uint64_t)previous[lane] << 32 | word) >> (32 - bits));
-            uint32_t next = cells[at].choice[word > cells[at].cut];
-            if (__builtin_expect(word == cells[at].cut, 0)) {
-                next = mxb_alias_settle_tie(alias, at, sampler->seed, sampler->first_run + lane, sampler->drawn + k);
-            }
-            state[lane] = next;
-            label[lane] += labels[next];
-        }
-        previous = state;
-    }
-    memmove(sampler->current, previous, sizeof sampler->current);
 }

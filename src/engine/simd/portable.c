@@ -12,6 +12,10 @@ INLINE wvec multiply_low_halves(wvec a, wvec b) {
     return (a & 0xFFFFFFFF) * (b & 0xFFFFFFFF);
 }
 
+INLINE vec broadcast(const double *from) {
+    return splat(*from);
+}
+
 INLINE vec root(vec a) {
     return (vec){sqrt(a[0]), sqrt(a[1])};
 }
@@ -29,6 +33,19 @@ INLINE selector select_states(const uint32_t *state) {
 INLINE vec look_up(const double *table, selector which, bool few) {
     (void)few;
     return (vec){table[which[0]], table[which[1]]};
+}
+
+INLINE ivec look_up_words(const uint32_t *table, ivec at) {
+    return (ivec){table[at[0]], table[at[1]], table[at[2]], table[at[3]]};
+}
+
+INLINE void look_up_two(const double *table, const uint32_t *state, vec found[2]) {
+    found[0] = look_up(table, state, false);
+    found[1] = look_up(table, state + LANES, false);
+}
+
+INLINE bool any_set(ivec mask) {
+    return (((wvec)mask)[0] | ((wvec)mask)[1]) != 0;
 }
 
 #include "engine/simd/all_body.h"

@@ -10,6 +10,8 @@
 
 typedef double vec __attribute__((vector_size(8 * LANES)));
 typedef uint64_t wvec __attribute__((vector_size(8 * LANES)));
+typedef uint32_t ivec __attribute__((vector_size(8 * LANES), may_alias));
+typedef int32_t signed_ivec __attribute__((vector_size(8 * LANES)));
 typedef double duo __attribute__((vector_size(16)));
 typedef double unaligned_vec __attribute__((vector_size(8 * LANES), aligned(8)));
 
