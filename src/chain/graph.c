@@ -43,13 +43,14 @@ static mxb_status read_weights(const mxb_chain_context *context, const settings 
         return mxb_grid_read(context->arena, &table, MXB_SQUARE, grid, error);
     }
     const size_t width = table.row[table.rows - 1].filled;
-    if (config->format == FORMAT_AUTO && !config->weight && table.rows <= width + 5) {
+    if (config->format == FORMAT_AUTO && !config->weight && table.rows <= width + 5 &&
+        (width > 4 || !mxb_names_edges(&table))) {
         mxb_table copy = table;
         const mxb_status status = mxb_grid_read(context->arena, &copy, MXB_SQUARE, grid, error);
         if (status == MXB_SYSTEM || width > 4 || (status == MXB_OK && width > 3)) {
             return status;
         }
-        if (status == MXB_OK && grid->matrix.rows > 1 && is_symmetric(&grid->matrix)) {
+        if (status == MXB_OK && grid->matrix.rows > 1 && (config->directed || is_symmetric(&grid->matrix))) {
             return MXB_BAD_AT(mxb_grid_place(grid, 0), "this could be a list of edges or an adjacency matrix; set "
                                                        "chain.format to edges or matrix");
         }

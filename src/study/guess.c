@@ -2,14 +2,16 @@
 #include "study/study.h"
 
 #include "table/grid.h"
+#include "table/labels.h"
 
 #include <math.h>
+#include <string.h>
 
-static bool rows_sum_to_one(const mxb_matrix *matrix) {
+static bool sums_to_one(const mxb_matrix *matrix, bool by_column) {
     for (size_t i = 0; i < matrix->rows; i++) {
         double sum = 0;
         for (size_t j = 0; j < matrix->columns; j++) {
-            sum += matrix->values[i * matrix->columns + j];
+            sum += matrix->values[by_column ? j * matrix->columns + i : i * matrix->columns + j];
         }
         if (fabs(sum - 1) > 0.05) {
             return false;
@@ -41,6 +43,17 @@ static bool looks_like_edges(const mxb_table *table, bool square) {
     return !square && !fractional && last->filled <= 4;
 }
 
+/* Under a header, a first column that counts the rows or holds dates is time, and no node. */
+static bool looks_like_series(const mxb_table *table) {
+    bool timed = table->rows > 4 && !mxb_cell_is_number(table->row[0].cell[0]) && table->row[1].filled == 2;
+    for (size_t i = 1; timed && i < table->rows; i++) {
+        const char *cell = table->row[i].cell[0];
+        timed = (mxb_cell_is_number(cell) && mxb_is_serial(cell, i - 1, table->row[1].cell[0])) ||
+                (strspn(cell, "0123456789") == 4 && cell[4] == '-');
+    }
+    return timed;
+}
+
 mxb_status mxb_guess_chain_type(mxb_arena *arena, mxb_inputs *inputs, mxb_node *section, mxb_error *error) {
     if (mxb_node_get(section, "type") || !mxb_node_get(section, "file")) {
         return MXB_OK;
@@ -63,8 +76,11 @@ mxb_status mxb_guess_chain_type(mxb_arena *arena, mxb_inputs *inputs, mxb_node *
             return status;
         }
         if (mxb_is_market(&table)) {
-            type = rows_sum_to_one(&grid.matrix) ? "matrix" : "graph";
-        } else if (status != MXB_OK && (width == 1 || table.rows == 1)) {
+            type = sums_to_one(&grid.matrix, false) || sums_to_one(&grid.matrix, true) ? "matrix" : "graph";
+        } else if (mxb_names_edges(&table) && (status != MXB_OK || (width <= 3 && grid.matrix.rows == width &&
+                                                                    !sums_to_one(&grid.matrix, false)))) {
+            type = "graph";
+        } else if (status != MXB_OK && (width == 1 || table.rows == 1 || looks_like_series(&table))) {
             type = "sequence";
         } else {
             type = looks_like_edges(&table, status == MXB_OK) ? "graph" : "matrix";

@@ -52,6 +52,8 @@ static mxb_status syntax_error(const reader *r, mxb_error *error) {
     char advice[160] = "check the brackets, the quotes and the indentation";
     if (memchr(line, '\t', strspn(line, " \t"))) {
         mxb_format(advice, sizeof advice, "this line is indented with a tab, which YAML forbids; use spaces");
+    } else if (strstr(r->text, ":\xC2\xA0")) {
+        mxb_format(advice, sizeof advice, "a colon in this file is followed by a no-break space; type a plain space");
     } else if (parser->context && parser->context_mark.line != number && r->numbered) {
         mxb_format(advice, sizeof advice, "check the brackets, the quotes and the indentation from line %zu on",
                    parser->context_mark.line + 1);

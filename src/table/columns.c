@@ -120,7 +120,7 @@ static bool has_row_names(const mxb_columns *columns) {
 
 static mxb_status locate_by_name(mxb_columns *columns, size_t *width, mxb_error *error) {
     const mxb_table *table = &columns->table;
-    const mxb_row *header = NULL;
+    const mxb_row *header = table->row;
     MXB_TRY(find_header(columns, *width, &header, error));
     if (columns->first == table->rows) {
         return MXB_BAD_AT(mxb_row_place(table, header), "there are no rows under this header");

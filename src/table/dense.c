@@ -100,6 +100,29 @@ static bool margin_is_whole(const mxb_table *table, size_t first) {
     return true;
 }
 
+/* A row of fractions with a faulty first cell is no header, unless the rows below are labelled with them. */
+static bool holds_values(const mxb_table *table, const mxb_row *top) {
+    bool fractional = false;
+    for (size_t j = 1; j < top->filled; j++) {
+        fractional = fractional || (strpbrk(top->cell[j], ".,/%") && mxb_cell_is_number(top->cell[j]));
+    }
+    for (const mxb_row *row = top + 1; fractional && row < table->row + table->rows; row++) {
+        fractional = !mxb_same(row->cell[0], top->cell[1]);
+    }
+    return fractional && !row_is_serial(top, 1);
+}
+
+static mxb_status refuse_total_row(const mxb_table *table, mxb_error *error) {
+    const mxb_row *last = &table->row[table->rows - 1];
+    if (mxb_word_index("total|totals|grand total|sum", last->cell[0]) >= 0) {
+        return MXB_BAD_AT(mxb_row_place(table, last),
+                          "'%s' looks like a row of totals; remove it, and any column of "
+                          "totals",
+                          last->cell[0]);
+    }
+    return MXB_OK;
+}
+
 static mxb_status find_layout(const mxb_table *table, mxb_grid_shape shape, layout *at, mxb_error *error) {
     MXB_TRY(find_numbers(table, at, error));
     const int header = table->source.options.header;
@@ -108,7 +131,10 @@ static mxb_status find_layout(const mxb_table *table, mxb_grid_shape shape, layo
     const size_t plain = shape.fixed + shape.per_column * at->width; /* rows if the first column holds numbers */
     const size_t labelled = plain - shape.per_column;
     const mxb_row *above = at->first > 0 && top[-1].filled + 1 >= at->width ? top - 1 : NULL;
-    const bool corner = !mxb_cell_is_number(top->cell[0]);
+    const bool corner = !mxb_cell_is_number(top->cell[0]) && (header == MXB_YES || !holds_values(table, top));
+    if (found > labelled) {
+        MXB_TRY(refuse_total_row(table, error));
+    }
     const bool serial_cross =
         at->width > 2 && found > 2 && row_is_serial(top, 1) && margin_is_serial(table, at->first + 1);
     const bool named_margin = above && (above->filled < at->width || !above->cell[0][0] || labelled != plain) &&
@@ -126,7 +152,7 @@ static mxb_status find_layout(const mxb_table *table, mxb_grid_shape shape, layo
                           "the first row and column could be labels or numbers; set "
                           "%s.header to true or false",
                           table->source.section);
-    } else if (found == plain) {
+    } else if (found == plain && !margin_is_text(table, at->first)) {
         *at = (layout){at->width, at->first, 0, header != MXB_NO && above && above->filled == at->width ? above : NULL};
     } else {
         const size_t margin = margin_is_text(table, at->first);
@@ -163,6 +189,9 @@ static mxb_status match_columns(const mxb_table *table, const layout *at, const 
     bool decorated = true;
     for (size_t j = 0; j < n; j++) {
         order[j] = mxb_labels_find(rows, names[j]);
+        if (order[j] == SIZE_MAX && (names[j][0] == 'X' || names[j][0] == 'V') && mxb_cell_is_number(names[j] + 1)) {
+            order[j] = mxb_labels_find(rows, names[j] + 1); /* R's name for the column of the row "2" */
+        }
         if (order[j] == SIZE_MAX || taken[order[j]]) {
             stranger = MXB_MIN(stranger, j);
         } else {
@@ -206,7 +235,11 @@ static mxb_status read_labels(mxb_arena *arena, const mxb_table *table, const la
         MXB_ARRAY(bool, taken, arena, n);
         MXB_TRY(match_columns(table, at, &labels, names, order, taken, error));
     }
-    if (names && (!at->margin || (numbered_rows && !mxb_cell_is_number(names[0]) &&
+    bool in_order = true;
+    for (size_t j = 0; at->margin && names && j < n; j++) {
+        in_order = in_order && order[j] == j;
+    }
+    if (names && (!at->margin || (numbered_rows && in_order && !mxb_cell_is_number(names[0]) &&
                                   !row_is_serial(at->header, at->header->filled - n)))) {
         MXB_TRY(mxb_labels_new(arena, match_case, table->source.section, &labels, error));
         for (size_t j = 0; j < n; j++) {

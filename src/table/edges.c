@@ -45,6 +45,9 @@ static bool names_columns(const mxb_table *table, size_t index) {
         /* Nodes can be called u and v too. */
         return strlen(mxb_cell(row, column_named(row, SOURCES))) > 2 || !shares_a_node(table, index);
     }
+    if (!row->cell[0][0] && !mxb_cell(row, 1)[0]) {
+        return false; /* a row of units */
+    }
     for (size_t j = 0; j < last->filled; j++) { /* a word above a column of numbers */
         if (mxb_cell_is_number(last->cell[j]) && !mxb_cell_is_number(mxb_cell(row, j)) &&
             !mxb_cell_is_missing(mxb_cell(row, j))) {
@@ -54,17 +57,39 @@ static bool names_columns(const mxb_table *table, size_t index) {
     return false;
 }
 
-/* networkx ends each line with the edge's attributes: {} or {'weight': 4}. */
-static void unwrap_attributes(mxb_table *table) {
-    for (mxb_row *row = table->row; row < table->row + table->rows; row++) {
-        const size_t length = row->filled == 4 ? strlen(row->cell[3]) : 0;
-        if (row->filled == 3 && mxb_same(row->cell[2], "{}")) {
-            row->count = row->filled = 2;
-        } else if (length && mxb_same(row->cell[2], "{'weight':") && row->cell[3][length - 1] == '}') {
-            row->cell[3][length - 1] = '\0';
-            row->cell[2] = row->cell[3];
-            row->count = row->filled = 3;
+bool mxb_names_edges(const mxb_table *table) {
+    for (size_t i = 0; i < MXB_MIN(table->rows, TITLE_SEARCH); i++) {
+        const size_t from = column_named(&table->row[i], SOURCES);
+        if (from != NO_COLUMN && strlen(table->row[i].cell[from]) > 2 &&
+            column_named(&table->row[i], TARGETS) != NO_COLUMN) {
+            return true;
         }
+    }
+    return false;
+}
+
+/* networkx ends each line with the edge's attributes, such as {} or {'weight': 4, 'colour': 'red'}. */
+static void unwrap_attributes(mxb_table *table) {
+    static const char key[] = "'weight':";
+    for (mxb_row *row = table->row; row < table->row + table->rows; row++) {
+        if (row->filled < 3 || row->cell[2][0] != '{' || !strchr(row->cell[row->filled - 1], '}')) {
+            continue;
+        }
+        char *weight = NULL;
+        for (size_t j = 2; !weight && j < row->filled; j++) {
+            weight = strstr(row->cell[j], key);
+        }
+        if (weight) {
+            weight += strlen(key);
+            weight += strspn(weight, " ");
+            weight[strcspn(weight, ",}")] = '\0';
+            char *open = strchr(weight, '('); /* np.float64(4.0) */
+            row->cell[2] = open ? open + 1 : weight;
+            row->cell[2][strcspn(row->cell[2], ")")] = '\0';
+        } else {
+            memcpy(row->cell[2], "1", 2);
+        }
+        row->count = row->filled = 3;
     }
 }
 
@@ -100,6 +125,10 @@ static mxb_status find_weight(const mxb_table *table, const char *weight, size_t
     const mxb_place place = mxb_row_place(table, at->header ? at->header : &table->row[at->first]);
     const char *section = table->source.section;
     at->weight = column_named(at->header, weight ? weight : WEIGHTS) + shift;
+    if (!weight && at->header && (at->weight == at->from || at->weight == at->to) &&
+        strlen(at->header->cell[at->weight - shift]) == 1) {
+        at->weight = NO_COLUMN; /* the ends of an edge may be called v and w, or p and q */
+    }
     if (weight && mxb_same_folded(weight, "none")) {
         at->weight = NO_COLUMN;
     } else if (weight && at->weight >= NO_COLUMN) {
@@ -116,6 +145,12 @@ static mxb_status find_weight(const mxb_table *table, const char *weight, size_t
                               section);
         }
         at->weight = 2;
+    }
+    if (at->weight == at->from || at->weight == at->to) {
+        return MXB_BAD_AT(place,
+                          "column %zu would hold both nodes and weights; name the two columns of nodes 'source' "
+                          "and 'target', or set %s.weight",
+                          at->weight + 1, section);
     }
     return MXB_OK;
 }

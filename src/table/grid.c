@@ -107,6 +107,9 @@ mxb_status mxb_grid_load(mxb_arena *arena, mxb_inputs *inputs, const mxb_node *i
         MXB_TRY(mxb_table_read(&scratch, &source, &table, error));
         return mxb_grid_read(arena, &table, shape, grid, error);
     }
+    if (!inline_rows) {
+        return MXB_BAD_AT((mxb_place){0}, "%s is missing; give the rows, or name a %s.file", label, source.section);
+    }
     *grid = (mxb_grid){.path = inline_rows->place.file};
     MXB_TRY(mxb_node_matrix(arena, inline_rows, label, &grid->matrix, error));
     MXB_NEW(grid->line, arena, inline_rows->count);

@@ -53,4 +53,7 @@ mxb_status mxb_market_read(mxb_arena *arena, mxb_table *table, mxb_grid *grid, m
 /* Each edge is stored in the direction given. `weight` is a column's name or number, "none", or NULL to work it out. */
 mxb_status mxb_edges_read(mxb_arena *arena, mxb_table *table, const char *weight, mxb_grid *grid, mxb_error *error);
 
+/* Whether a header has columns such as source and target. */
+bool mxb_names_edges(const mxb_table *table);
+
 #endif

@@ -14,6 +14,31 @@ mxb_status mxb_labels_new(mxb_arena *arena, int match_case, const char *section,
     return MXB_OK;
 }
 
+/* macOS may write an accent apart from its letter. This joins the pairs that Latin-1 has. */
+static const char *composed(const char *name, mxb_word *room) {
+    static const char letters[] = "AAAAAA.CEEEEIIII.NOOOOO..UUUUY..aaaaaa.ceeeeiiii.nooooo..uuuuy.y"; /* from U+C0 */
+    static const char accents[] = "@ABCHJ.g@ABH@ABH.C@ABCH..@ABHA..@ABCHJ.g@ABH@ABH.C@ABCH..@ABHA.H"; /* @ is U+300 */
+    if (!strchr(name, '\xCC') || strlen(name) >= sizeof room->text) {
+        return name;
+    }
+    char *end = room->text;
+    while (*name) {
+        size_t i = name[0] != '.' && name[1] == '\xCC' ? 0 : sizeof letters - 1;
+        while (letters[i] && (letters[i] != name[0] || accents[i] + 0x40 != (unsigned char)name[2])) {
+            i++;
+        }
+        if (letters[i]) {
+            *end++ = '\xC3';
+            *end++ = (char)(0x80 + i);
+            name += 3;
+        } else {
+            *end++ = *name++;
+        }
+    }
+    *end = '\0';
+    return room->text;
+}
+
 /* A whole number is the same label however it was saved: 2, 2.0, 2,00 or 2.000e+00. */
 static const char *canonical(const char *name, mxb_word *room) {
     double value = 0;
@@ -23,7 +48,7 @@ static const char *canonical(const char *name, mxb_word *room) {
         *room = mxb_exact(value);
         return room->text;
     }
-    return name;
+    return composed(name, room);
 }
 
 static uint32_t *slot_of(const mxb_labels *labels, const char *name) {

@@ -13,6 +13,9 @@ size_t mxb_comment_mark(const char *line) {
     const size_t indent = strspn(line, " \t");
     line += indent;
     if (*line != '#' && *line != '%') {
+        if (mxb_starts_with(line, "```")) {
+            return indent + 3; /* a fence, copied from Markdown */
+        }
         return mxb_starts_with(line, "//") ? indent + 2 : 0;
     }
     for (size_t i = 0; i < MXB_COUNT(errors); i++) {
@@ -52,6 +55,9 @@ static const char *scan_record(const char *line, record *r) {
         for (; !strchr(" \t\n", *at); at++) {
             const bool opens = *at == '"' && (at == word || strchr(",;|\"", at[-1]));
             const char *close = opens ? strchr(at + 1, '"') : NULL;
+            if (*at == '{' && at == word && r->words == 2 && at[strcspn(at, "}\n")] == '}') {
+                close = strchr(at, '}'); /* an edge's attributes, from networkx */
+            }
             const char *mark = strchr(MARKS, *at);
             if (close) {
                 at = close;

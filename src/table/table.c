@@ -64,9 +64,13 @@ static int is_padding(unsigned char c) {
 /* Each of these returns the end of the record that starts at `line`, or NULL if its quotes are broken. */
 
 static char *split_on_blanks(splitter *s, char *line) {
+    const size_t first = s->cells; /* after two nodes, {...} is one cell */
     for (line += strspn(line, " \t"); *line != '\n'; line += strspn(line, " \t")) {
         const size_t quoted = *line == '"';
-        const size_t length = strcspn(line + quoted, quoted ? "\"\n" : " \t\n");
+        const size_t braced = *line == '{' && s->cells == first + 2 ? strcspn(line, "}\n") : 0;
+        const size_t length = braced && line[braced] == '}' && line[braced + 1] == '\n'
+                                  ? braced + 1
+                                  : strcspn(line + quoted, quoted ? "\"\n" : " \t\n");
         if (quoted && (line[length + 1] != '"' || !strchr(" \t\n", line[length + 2]))) {
             return NULL;
         }
@@ -194,6 +198,14 @@ static mxb_status make_room(mxb_arena *arena, mxb_table *table, splitter *s, con
     return MXB_OK;
 }
 
+/* What NumPy, R and MATLAB show on the screen, as opposed to what they save. */
+static bool is_printed_matrix(const char *text) {
+    text += strspn(text, " \t");
+    const size_t length = strcspn(text, "\n");
+    return mxb_starts_with(text, "[[") || mxb_starts_with(text, "array([") || mxb_starts_with(text, "[,1]") ||
+           (*text == '[' && strcspn(text, "]") + 2 >= length && memchr(text, ';', length) && !text[length + 1]);
+}
+
 mxb_status mxb_table_read(mxb_arena *arena, const mxb_source *source, mxb_table *table, mxb_error *error) {
     *table = (mxb_table){.source = *source, .decimal = (mxb_decimal)source->options.decimal};
     MXB_TEXT(text);
@@ -206,6 +218,11 @@ mxb_status mxb_table_read(mxb_arena *arena, const mxb_source *source, mxb_table 
     table->first_line = mxb_arena_copy(arena, at, MXB_MIN(strcspn(at, "\n"), 200));
     if (!table->first_line) {
         return MXB_NO_MEMORY();
+    }
+    if (source->options.separator == MXB_AUTO && is_printed_matrix(at)) {
+        return MXB_BAD_AT(((mxb_place){source->input.path, line}),
+                          "this is a matrix in brackets, as a program prints it; "
+                          "save it with numpy.savetxt, write.csv or writematrix, or remove the brackets");
     }
     if (mxb_starts_with(at, "sep=") && at[4] != '\n' && at[4] != '"' && at[5] == '\n') { /* a hint for Excel */
         table->separator = at[4];
