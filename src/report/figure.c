@@ -43,7 +43,7 @@ static bool shows_claim(const mxb_view *v, size_t c, size_t claim) {
            (v->claim == SIZE_MAX ? r->claim_error[claim] == (double)v->error : claim == v->claim);
 }
 
-static mxb_colour claim_colour(const mxb_results *r, size_t claim) {
+static mxb_colour usual_colour(const mxb_results *r, size_t claim) {
     static const mxb_colour users[] = {MXB_PURPLE, MXB_SKY, MXB_GREY};
     if (claim >= MXB_BUILT_IN_CLAIMS) {
         return users[(claim - MXB_BUILT_IN_CLAIMS) % MXB_COUNT(users)];
@@ -51,6 +51,21 @@ static mxb_colour claim_colour(const mxb_results *r, size_t claim) {
     return mxb_starts_with(r->claim[claim], "proved")   ? MXB_GREEN
            : mxb_starts_with(r->claim[claim], "moment") ? MXB_ORANGE
                                                         : MXB_VERMILION;
+}
+
+/* The claim's usual colour, unless the figure has used it and has another to spare. */
+static mxb_colour claim_colour(const mxb_figure *figure, const mxb_results *r, size_t claim) {
+    bool used[MXB_GREY + 1] = {false};
+    for (size_t s = 0; s < figure->count; s++) {
+        used[figure->series[s].colour] |= figure->series[s].count > 0;
+    }
+    const mxb_colour choices[] = {usual_colour(r, claim), MXB_GREY, MXB_PURPLE, MXB_SKY, MXB_BLUE, MXB_BLACK};
+    for (size_t i = 0; i < MXB_COUNT(choices); i++) {
+        if (!used[choices[i]]) {
+            return choices[i];
+        }
+    }
+    return choices[0];
 }
 
 static const double *bounds_of(const mxb_view *v, size_t claim, size_t delta) {
@@ -66,12 +81,7 @@ static mxb_status make_errors(const mxb_view *v, mxb_figure *figure, mxb_error *
     const size_t times = mxb_case_times(r, v->c);
     const size_t first = mxb_at_cell(r, v->c, v->error, 0);
     const bool sure = v->error == MXB_INITIAL;
-    mxb_format(figure->title, sizeof figure->title,
-               sure ? "The %s error%.0s" : "The %s error, and bounds at delta = %s", r->error[v->error],
-               mxb_exact(r->delta[v->delta]).text);
     set_axes(figure, "t", true, r->error[v->error], true);
-    /* An error that falls to nothing would flatten all else, so the axis ends 40 decades down or at the least median.
-     */
     double least = INFINITY;
     for (size_t band = 0; band < 2; band++) {
         mxb_series *series =
@@ -83,7 +93,9 @@ static mxb_status make_errors(const mxb_view *v, mxb_figure *figure, mxb_error *
             least = low > 0 ? fmin(least, low) : least;
         }
     }
+    /* An error that falls to nothing, or a vast bound, would flatten all else. */
     figure->y_floor = isfinite(least) ? fmax(least * 1e-4, r->largest[first] * 1e-40) : 0;
+    figure->y_ceiling = 1e12 * mxb_largest(times, r->largest + first);
     MXB_TRY(add_curve(figure, "median", MXB_LINE, MXB_BLUE, times, r->t, quantiles_of(v, 0.5), error));
     MXB_TRY(sure ? add_curve(figure, "largest", MXB_DASHED, MXB_BLUE, times, r->t, r->largest + first, error) : MXB_OK);
     mxb_series *exact = add_series(figure, "exact root mean square", MXB_POINTS, MXB_BLACK);
@@ -95,11 +107,19 @@ static mxb_status make_errors(const mxb_view *v, mxb_figure *figure, mxb_error *
             MXB_TRY(add_datum(figure, floor, (mxb_datum){r->t[i], r->floor[first + i], NAN, NAN, NULL}, error));
         }
     }
+    const size_t unbounded = figure->count;
     for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
         if (shows_claim(v, v->c, claim)) {
-            MXB_TRY(add_curve(figure, r->claim[claim], MXB_LINE, claim_colour(r, claim), times, r->t,
+            MXB_TRY(add_curve(figure, r->claim[claim], MXB_LINE, claim_colour(figure, r, claim), times, r->t,
                               bounds_of(v, claim, v->delta), error));
         }
+    }
+    if (figure->count == unbounded) {
+        mxb_format(figure->title, sizeof figure->title, "The %s error; %s", r->error[v->error],
+                   v->claim == SIZE_MAX ? "no claim applies" : "the claim does not apply");
+    } else {
+        mxb_format(figure->title, sizeof figure->title, "The %s error, and bounds%s%s", r->error[v->error],
+                   sure ? "" : " at delta = ", sure ? "" : mxb_exact(r->delta[v->delta]).text);
     }
     return MXB_OK;
 }
@@ -145,7 +165,7 @@ static mxb_status add_shares(const mxb_view *v, size_t claim, mxb_figure *figure
     const double *counts = r->exceedances + mxb_at_test(r, v->c, claim, v->delta) * r->size[MXB_T];
     const uint64_t runs = (uint64_t)r->runs[v->c];
     const double level = mxb_results_levels(r, 0).holding;
-    mxb_series *series = add_series(figure, r->claim[claim], MXB_ERROR_BARS, claim_colour(r, claim));
+    mxb_series *series = add_series(figure, r->claim[claim], MXB_ERROR_BARS, claim_colour(figure, r, claim));
     mxb_datum datum = {0};
     for (size_t i = 0; i < mxb_case_times(r, v->c); i++) {
         if (i == 0 || counts[i] != counts[i - 1]) {
@@ -260,7 +280,14 @@ static mxb_status add_fit(const mxb_view *v, const double *x, mxb_figure *figure
     MXB_TEXT(label);
     const char *name = NULL;
     const double ends[] = {points->data[0].x, points->data[points->count - 1].x};
-    mxb_putf(&label, "fitted slope %s", mxb_estimate(trend.slope, trend.error).text);
+    /* The standard error is that of the runs alone, and would lend weight to a line that misses the points. */
+    double miss = 0;
+    for (size_t i = 0; i < points->count; i++) {
+        miss = fmax(miss, fabs(log(points->data[i].y) - trend.slope * log(points->data[i].x) - offset));
+    }
+    const bool poor = miss > log(1.5);
+    mxb_putf(&label, "fitted slope %s%s", mxb_estimate(trend.slope, poor ? NAN : trend.error).text,
+             poor ? ", a poor fit" : "");
     MXB_TRY(mxb_text_keep(&label, figure->arena, &name, error));
     return add_curve(figure, name, MXB_DASHED, MXB_BLACK, 2, ends,
                      (double[]){exp(offset) * pow(ends[0], trend.slope), exp(offset) * pow(ends[1], trend.slope)},
@@ -297,8 +324,8 @@ static mxb_status make_across(mxb_view v, bool by_t_mix, bool slack, mxb_figure 
     for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
         if (v.claim == SIZE_MAX ? r->claim_error[claim] == (double)v.error : claim == v.claim) {
             MXB_TRY(add_across(&v, x, claim,
-                               add_series(figure, r->claim[claim], MXB_JOINED_POINTS, claim_colour(r, claim)), figure,
-                               error));
+                               add_series(figure, r->claim[claim], MXB_JOINED_POINTS, claim_colour(figure, r, claim)),
+                               figure, error));
         }
     }
     return MXB_OK;
@@ -344,7 +371,7 @@ const mxb_figure_type *mxb_find_figure(const char *name) {
 
 mxb_status mxb_make_figure(mxb_arena *arena, const mxb_figure_type *type, const mxb_view *view, mxb_figure *figure,
                            mxb_error *error) {
-    *figure = (mxb_figure){.arena = arena};
+    *figure = (mxb_figure){.arena = arena, .partial = !mxb_results_are_finished(view->results)};
     MXB_TRY(type->make(view, figure, error));
     size_t filled = 0;
     for (size_t s = 0; s < figure->count; s++) {

@@ -28,7 +28,9 @@ typedef struct {
     mxb_arena *arena;
     char title[200], x_label[80], y_label[80];
     bool log_x, log_y;
-    double y_floor; /* a log axis stops here, if the data go lower; or 0 */
+    double y_floor;   /* a log axis stops here, if the data go lower; or 0 */
+    double y_ceiling; /* a series that lies wholly above this is only named in the key; or 0 */
+    bool partial;     /* the results lack some runs */
     size_t count;
     mxb_series series[MXB_MOST_SERIES];
 } mxb_figure;

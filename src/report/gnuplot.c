@@ -3,6 +3,7 @@
  * gnuplot runs shell commands from backticks and from some file names. So every string is written with octal escapes,
  * text is never "enhanced", data is inline, and the picture comes back on standard output. */
 #include "base/escape.h"
+#include "base/layout.h"
 #include "report/figure.h"
 
 #include <errno.h>
@@ -23,8 +24,7 @@ static void put_string(mxb_text *script, const char *raw) {
     mxb_put(script, "\"");
     for (const char *at = mxb_text_string(&shown); *at; at++) {
         const bool letter = (*at >= 'a' && *at <= 'z') || (*at >= 'A' && *at <= 'Z');
-        /* A backslash is read a second time when text is drawn. */
-        mxb_putf(script, letter ? "%c" : *at == '\\' ? "\\%03o\\134" : "\\%03o", (unsigned char)*at);
+        mxb_putf(script, letter ? "%c" : "\\%03o", (unsigned char)*at);
     }
     mxb_put(script, "\"");
 }
@@ -73,11 +73,23 @@ static void put_axis(mxb_text *script, char name, span s, bool logarithmic, cons
     mxb_put(script, "\n");
 }
 
+/* The least y of a series that lies wholly above the figure's ceiling; else 0. */
+static double off_scale(const mxb_figure *figure, const mxb_series *series) {
+    double least = INFINITY;
+    for (size_t i = 0; i < series->count; i++) {
+        least = fmin(least, series->data[i].y);
+    }
+    return figure->y_ceiling > 0 && least > figure->y_ceiling ? least : 0;
+}
+
 /* Returns the least y that is shown. */
 static double put_axes(mxb_text *script, const mxb_figure *figure) {
     span x = {INFINITY, -INFINITY};
     span y = x;
     for (const mxb_series *series = figure->series; series < figure->series + figure->count; series++) {
+        if (off_scale(figure, series) > 0) {
+            continue;
+        }
         for (const mxb_datum *d = series->data; d < series->data + series->count; d++) {
             include(&x, d->x, figure->log_x);
             include(&y, d->y, figure->log_y);
@@ -114,15 +126,22 @@ void mxb_put_gnuplot(mxb_text *script, const mxb_figure *figure, mxb_picture_for
                                          "1:2 with linespoints dt 3 pt 7 ps 1"};
     mxb_putf(script, "reset\nset encoding utf8\nset terminal %s noenhanced\n", terminals[format]);
     mxb_put(script, "set border 3 lc rgb \"#555555\"\nset tics nomirror out\nset grid lt 1 lc rgb \"#e6e6e6\"\n"
-                    "set key below left Left reverse samplen 2 maxcols 2 font \",12\"\nset rmargin 3\nset title ");
+                    "set key below left Left reverse samplen 2 maxcols 2 font \",12\"\nset rmargin 4\nset title ");
     put_string(script, figure->title);
-    mxb_put(script, "\n");
+    mxb_put(script, "\nset xtics offset 0, 0.4\nset xlabel offset 0, 1\n");
+    if (figure->partial) {
+        mxb_put(script, "set label \"partial results\" at graph 1, 1 right offset 0, 0.5 font \",10\" front\n");
+    }
     const double least = put_axes(script, figure);
     for (size_t s = 0; s < figure->count; s++) {
         const mxb_series *series = &figure->series[s];
         mxb_putf(script, "%s\"-\" using %s lc rgb \"%s\" title ", s ? ", " : "plot ", styles[series->mark],
                  COLOURS[series->colour]);
-        put_string(script, series->name);
+        const double above = off_scale(figure, series);
+        char name[200];
+        mxb_format(name, sizeof name, "%.60s%s%s", series->name, above > 0 ? " > " : "",
+                   above > 0 ? mxb_short(pow(10, floor(log10(above))), 1).text : "");
+        put_string(script, name);
     }
     mxb_put(script, "\n");
     for (const mxb_series *series = figure->series; series < figure->series + figure->count; series++) {

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { OPEN_CASES = 8, LISTED_REFUTATIONS = 12, FULLY_DRAWN_CASES = 400 };
+enum { OPEN_CASES = 8, LISTED_REFUTATIONS = 12, FULLY_DRAWN_CASES = 24, DRAWN_CASES = 400 };
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -81,13 +81,26 @@ static mxb_status draw(drawing *d, const char *name, mxb_view view, mxb_error *e
     return MXB_OK;
 }
 
+static bool refutes_a_bound(mxb_view view) {
+    const mxb_results *r = view.results;
+    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
+        size_t delta = 0;
+        if (r->claim_error[claim] == (double)view.error && mxb_worst_verdict(r, view.c, claim, &delta) == MXB_REFUTED) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A large sweep keeps to the figures that matter most, so that its page can still be mailed. */
 static mxb_status draw_case(drawing *d, mxb_view view, mxb_error *error) {
     static const char *const others[] = {"ladder", "exceedance", "tail", "mixing", "functions"};
     const mxb_view usual = view;
+    const bool fully = view.results->size[MXB_CASE] <= FULLY_DRAWN_CASES || view.c == 0;
     for (view.error = 0; view.error < view.results->size[MXB_ERROR]; view.error++) {
-        MXB_TRY(draw(d, "errors", view, error));
+        MXB_TRY(fully || view.error == usual.error || refutes_a_bound(view) ? draw(d, "errors", view, error) : MXB_OK);
     }
-    for (size_t i = 0; i < MXB_COUNT(others); i++) {
+    for (size_t i = 0; fully && i < MXB_COUNT(others); i++) {
         MXB_TRY(draw(d, others[i], usual, error));
     }
     return MXB_OK;
@@ -114,7 +127,7 @@ static mxb_status draw_tile(void *context, size_t tile, const mxb_monitor *monit
         r, c, mxb_is_measured(r, c, MXB_SAMPLING) ? MXB_SAMPLING : MXB_PREDICTION, mxb_usual_delta(r), 0, SIZE_MAX};
     __attribute__((cleanup(release_drawing))) drawing d = {{0}, {0}};
     MXB_TEXT(pictures);
-    if (g->lacks_gnuplot || c >= FULLY_DRAWN_CASES) {
+    if (g->lacks_gnuplot || c >= DRAWN_CASES) {
         return MXB_OK;
     }
     MXB_TRY((tile < r->size[MXB_CASE] ? draw_case : draw_sweep)(&d, view, error));
@@ -233,11 +246,11 @@ static void put_case(mxb_text *out, const gallery *g, size_t c) {
     mxb_say_remarks(&work, r, c);
     put_paragraphs(out, &work, "");
     put_figures(out, &g->figures[c]);
-    if (c >= FULLY_DRAWN_CASES) {
+    if (c >= DRAWN_CASES) {
         mxb_putf(
             out,
             "<p>Past %d cases the page leaves out the figures; <code>mixbound plot --case %zu</code> draws them.</p>",
-            FULLY_DRAWN_CASES, c);
+            DRAWN_CASES, c);
     }
     mxb_put(out, "<p><a href=\"#verdicts\">Back to the verdicts</a></p></div></details>\n");
 }
@@ -299,6 +312,10 @@ static void put_page(mxb_text *out, const gallery *g) {
         put_figures(out, &g->figures[r->size[MXB_CASE]]);
     }
     mxb_put(out, "<h2 id=\"cases\">Cases</h2>\n");
+    if (r->size[MXB_CASE] > FULLY_DRAWN_CASES && !g->lacks_gnuplot) {
+        mxb_put(out, "<p>To keep the page small, only case 0 has every figure. The others show the main error, and any "
+                     "whose bound is refuted; <code>mixbound plot --case C</code> draws the rest.</p>\n");
+    }
     for (size_t c = 0; c < r->size[MXB_CASE]; c++) {
         put_case(out, g, c);
     }

@@ -12,7 +12,8 @@ mxb_word mxb_estimate(double value, double error) {
     mxb_word word = mxb_short(value, 3);
     if (isfinite(value) && isfinite(error)) {
         const int decimals = (int)fmax(0, fmin(4, 1 - floor(log10(error))));
-        mxb_format(word.text, sizeof word.text, "%.*f +- %.*f", decimals, value, decimals, error);
+        mxb_format(word.text, sizeof word.text, "%.*f +- %.*f", decimals, value, decimals,
+                   error > 0 ? fmax(error, 1e-4) : 0);
     }
     return word;
 }
