@@ -34,7 +34,7 @@ static double multiply_adds(void) {
 }
 
 static double reads(const vec *table, size_t count) {
-    const size_t passes = 1 + 50000000 / count;
+    const size_t passes = 1 + 50000000 / (count + 8);
     vec sum[8] = {{0}};
     const double began = omp_get_wtime();
     for (size_t pass = 0; pass < passes; pass++) {

@@ -91,10 +91,8 @@ int main(int argc, char **argv) {
         free(data);
         return 2;
     }
-    const int threads = omp_get_max_threads();
-    openblas_set_num_threads(1);
     const double began = omp_get_wtime();
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel /* within which the OpenMP build of OpenBLAS uses one thread */
     {
         double *own = malloc((4 * w.times + 2) * w.states * sizeof *own);
 #pragma omp for schedule(dynamic)

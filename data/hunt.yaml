@@ -9,7 +9,7 @@ learner: {lambda: 0.1, theta: 0.75}
 claims:
   - name: without_t_mix
     error: sampling
-    bound: 2 * sigma / eta * sqrt(1 / (alpha * t^theta * delta))
+    bound: sigma / eta * sqrt(log(2 / delta) / (alpha * t^theta))
 hunt:
   chain.matrix: free
   data.y: [-1, 1]

@@ -155,7 +155,7 @@ static bool scalars_equal(const mxb_node *a, const mxb_node *b) {
     double x = 0;
     double y = 0;
     /* Whole numbers past 2^53, such as seeds, can differ and yet be the same double. */
-    return mxb_same(a->text, b->text) ||
+    return mxb_same(a->text, b->text) || (mxb_node_is_null(a) && mxb_node_is_null(b)) ||
            (mxb_node_number(a, &x) && mxb_node_number(b, &y) && x == y && (fabs(x) < 0x1p53 || fabs(x) > 0x1p64));
 }
 

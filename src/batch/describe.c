@@ -126,7 +126,7 @@ static mxb_status describe_coordinates(const mxb_cases *cases, const double *abo
 }
 
 mxb_status mxb_results_for(const mxb_cases *cases, mxb_results **results, mxb_error *error) {
-    double above[MXB_MOST_DELTAS + 5];
+    double above[MXB_MOST_DELTAS + 5] = {0};
     MXB_TRY(mxb_results_new(results, error));
     mxb_results *r = *results;
     r->size[MXB_CASE] = cases->count;

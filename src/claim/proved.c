@@ -48,7 +48,7 @@ static double relax(double x, double logarithm, double add, double count) {
     return exp(count * logarithm) * x + add * (logarithm < 0 ? expm1(count * logarithm) / expm1(logarithm) : count);
 }
 
-static void take_stride(recursion *r, uint64_t stride) {
+static void take_stride(recursion *r, uint64_t stride, bool sampling) {
     const double count = (double)stride;
     const double t = (double)r->t;
     const double g = pow(t, -r->theta);
@@ -67,12 +67,13 @@ static void take_stride(recursion *r, uint64_t stride) {
     /* U is bounded by a linear recursion once a ceiling on it is assumed, and the ceiling is right if that stays under
      * it. */
     double ceiling = r->u * (1 + 1e-4);
-    for (bool under = false; !under; ceiling *= 1.01) {
+    for (bool under = !sampling; !under;) {
         const double input = g * (1 + sqrt(fmin(ceiling, most)));
         const double echo = isinf(r->rate) ? 0 : relax(r->echo, -r->rate, exp(-r->rate) * input, count);
         const double memory = fmin(r->height * fmax(r->echo, echo), r->sum + count * input);
         const double u = relax(r->u, 2 * log_q, g * (2 * input - g) + 4 * g * memory, count);
         under = u <= ceiling || ceiling >= most;
+        ceiling *= 1.01;
         if (under) {
             r->u = fmin(u, b * b);
             r->echo = echo;
@@ -116,7 +117,7 @@ static mxb_status evaluate(const mxb_claim *claim, const mxb_claim_input *input,
             if (r.t < STEPWISE) {
                 take_steps(&r, MXB_MIN(left, MXB_STEP_BLOCK), sampling);
             } else {
-                take_stride(&r, MXB_MIN(left, r.t >> 16));
+                take_stride(&r, MXB_MIN(left, r.t >> 16), sampling);
             }
         }
         for (size_t d = 0; d < input->deltas; d++) {

@@ -106,8 +106,9 @@ static size_t advance(mxb_worker *worker, const double *gamma, size_t first, siz
                            .e_factor = worker->e_factor};
     if (problem->learner.average != MXB_NO_AVERAGE) {
         double weight = 0;
-        for (size_t k = count; k-- > 0; weight += scale[k]) {
+        for (size_t k = count; k-- > 0;) {
             later[k] = weight;
+            weight += scale[k];
         }
         segment.later = later;
         if (!problem->quadratic) { /* whose engine adds up the iterates itself */

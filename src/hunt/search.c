@@ -58,7 +58,9 @@ static double objective(unsigned count, const double *point, double *gradient, v
     (void)gradient;
     restart *r = user;
     double value = MXB_NO_SLACK;
-    if (r->failure.status == MXB_OK && score_point(r, point, false, &value, &r->failure) != MXB_OK) {
+    mxb_error error;
+    if (r->failure.status == MXB_OK && score_point(r, point, false, &value, &error) != MXB_OK) {
+        r->failure = error;
         nlopt_force_stop(r->optimiser);
     }
     return value;

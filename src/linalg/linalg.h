@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 
 /* Holds OpenBLAS to one thread, from here to the end of the enclosing scope. */
-#define MXB_SERIAL_BLAS() __attribute__((cleanup(mxb_blas_leave))) const int blas_team_ = mxb_blas_enter()
+#define MXB_SERIAL_BLAS() __attribute__((cleanup(mxb_blas_leave), unused)) const int blas_team_ = mxb_blas_enter()
 
 int mxb_blas_enter(void);
 void mxb_blas_leave(const int *team);

@@ -106,7 +106,8 @@ static mxb_floor initial_floor(const mxb_problem *problem, const history *h, dou
     const double value = numerics->feature_size * r1;
     const tail_effect tail = miss(problem, h, r1 > 0 ? numerics->coefficients + value * h->reach : 0,
                                   numerics->coefficients, value * sqrt(h->reach2));
-    const double target = problem->chain->states || r1 == 0 ? 0 : problem->constant[MXB_TARGET_ERROR];
+    const double target =
+        problem->chain->states || r1 == 0 ? 0 : problem->constant[MXB_TARGET_ERROR] - numerics->target_tail;
     const mxb_wide decay = slowest_decay(problem, h);
     return (mxb_floor){
         relative, mxb_wide_times(decay, rounding(problem, h->drift) * r1 + target + tail.feedback * sqrt(h->reach)),
@@ -140,7 +141,7 @@ static void floors_now(const mxb_problem *problem, const history *h, mxb_floor n
     const double arithmetic = rounding(problem, h->fading_steps) * operands;
     const double exposure =
         fmin(1, (fabs(constant[MXB_KAPPA]) + (problem->quadratic ? constant[MXB_ETA] : size * size)) * h->reach);
-    const double target = problem->has_target ? constant[MXB_TARGET_ERROR] : 0;
+    const double target = problem->has_target ? constant[MXB_TARGET_ERROR] - numerics->target_tail : 0;
     const double disturbed = arithmetic + tail.feedback * sqrt(h->fading_reach);
     now[MXB_SAMPLING] = (mxb_floor){relative, mxb_wide_of(disturbed + target * exposure), mxb_wide_of(tail.across)};
     now[MXB_INITIAL] = problem->has_target ? initial_floor(problem, h, relative) : (mxb_floor){0};

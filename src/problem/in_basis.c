@@ -145,8 +145,10 @@ static mxb_status finish(mxb_problem *problem, double change, mxb_error *error) 
     numerics->mean_curvature = lambda + least;
     numerics->coefficients = lambda > 0 ? numerics->misfit / lambda : 0;
     problem->constant[MXB_APPROXIMATION] = numerics->misfit;
+    numerics->target_tail = sqrt(numerics->tail_top) * numerics->coefficients;
     problem->constant[MXB_TARGET_ERROR] =
-        change + 8 * DBL_EPSILON * size * (size * norm + numerics->residual) / numerics->mean_curvature;
+        change + numerics->target_tail +
+        8 * DBL_EPSILON * size * (size * norm + numerics->residual) / numerics->mean_curvature;
     if (sketch->count) {
         MXB_TRY(mxb_basis_evaluate(&form->basis, mxb_sketch_points(sketch), work, error));
         mxb_gemv(sketch->count, r, mxb_plain(work, r), form->reference, sketch->target);

@@ -32,7 +32,7 @@ static void legendre_node(size_t order, size_t k, double *node, double *weight) 
 
 /* Gauss-Legendre panels on (0, 1), or the midpoint rule for the normal law, which converges as fast. */
 static size_t axis_rule(bool normal, size_t most, double *node, double *weight) {
-    const size_t order = most < 8 * (size_t)PANEL ? most : PANEL;
+    const size_t order = most > 0 && most < 8 * (size_t)PANEL ? most : PANEL;
     const size_t count = normal ? most : most / order * order;
     const double radius = fmin(12, sqrt(M_PI * (double)count));
     for (size_t i = 0; i < count; i++) {

@@ -18,8 +18,9 @@ void mxb_hdf5_close(const hid_t *id);
 /* Variable-length UTF-8, which xarray needs. */
 hid_t mxb_hdf5_text_type(void);
 
-#define MXB_HDF5_SESSION() __attribute__((cleanup(mxb_hdf5_leave))) const mxb_hdf5_session session_ = mxb_hdf5_enter()
-#define MXB_HID(name) __attribute__((cleanup(mxb_hdf5_close))) const hid_t name
+#define MXB_HDF5_SESSION()                                                                                             \
+    __attribute__((cleanup(mxb_hdf5_leave), unused)) const mxb_hdf5_session session_ = mxb_hdf5_enter()
+#define MXB_HID(name) __attribute__((cleanup(mxb_hdf5_close), unused)) const hid_t name
 
 /* The core driver wants a name that no file has. */
 #define MXB_IMAGE_NAME "/dev/null/mixbound"

@@ -126,10 +126,11 @@ static bool all_within(const double *values, size_t count, double least, double 
 static bool is_sound(const mxb_results *r) {
     const size_t *size = r->size;
     double cases = 1;
-    for (size_t axis = size[MXB_AXIS]; axis-- > 0; cases *= r->axis_count[axis]) {
+    for (size_t axis = size[MXB_AXIS]; axis-- > 0;) {
         if (r->axis_step[axis] != cases || r->axis_count[axis] < 1) {
             return false;
         }
+        cases *= r->axis_count[axis];
     }
     return cases == (double)size[MXB_CASE] &&
            all_within(r->claim_error, size[MXB_CLAIM], 0, (double)size[MXB_ERROR] - 1) &&

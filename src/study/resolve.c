@@ -127,7 +127,7 @@ static mxb_status read_sweep(mxb_cases *cases, mxb_error *error) {
     }
     cases->axes = sweep ? sweep->count : 0;
     MXB_NEW(cases->axis, &cases->arena, cases->axes);
-    for (size_t i = cases->axes; i-- > 0;) {
+    for (size_t i = cases->axes; sweep && i-- > 0;) {
         const mxb_node *values = sweep->items[i];
         MXB_TRY(check_axis(sweep, i, error));
         cases->axis[i] = (mxb_axis){values->key, values, count, part_of(values->key)};
@@ -355,7 +355,7 @@ static mxb_status read_settings(mxb_cases *cases, const top_level *top, mxb_erro
         }
     }
     MXB_TRY(adopt_defaults(cases, cases->item[0].tree, "", error));
-    MXB_TRY(read_times(cases, top->times, error));
+    MXB_TRY(read_times(cases, mxb_node_get(cases->resolved, "times"), error));
     MXB_TRY(read_deltas(cases, top->delta, error));
     return read_claims(cases, top->claims, error);
 }

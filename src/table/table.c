@@ -238,7 +238,6 @@ mxb_status mxb_table_read(mxb_arena *arena, const mxb_source *source, mxb_table 
     csv_init(&s.csv, CSV_STRICT | CSV_REPALL_NL | CSV_APPEND_NULL);
     csv_set_delim(&s.csv, (unsigned char)s.separator);
     csv_set_space_func(&s.csv, is_padding);
-    csv_set_realloc_func(&s.csv, mxb_resize);
     csv_set_blk_size(&s.csv, MXB_MAX(1024, text.length / 64));
     MXB_TRY(make_room(arena, table, &s, &text, error));
     MXB_TRY(split_rows(table, &s, at, line, error));

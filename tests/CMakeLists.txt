@@ -1,0 +1,53 @@
+# Labels: unit (C), cli (pytest), heavy (needs a browser, Slurm or packaging tools), fuzz, and variant (for the build
+# with clang, sanitizers and no MPI).
+set(MIXBOUND_PYTHON python3 CACHE STRING "A Python that has pytest, xarray, h5py, SciPy and scikit-learn")
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+if(MIXBOUND_FUZZ)
+  add_link_options(-fsanitize=fuzzer-no-link)
+endif()
+
+file(GLOB UNIT_TESTS CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${UNIT_TESTS})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE mixbound_objects ${CMOCKA_LIBRARY})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 900)
+endforeach()
+target_sources(test_instruction_sets PRIVATE unit/emulated_avx512.c)
+set_source_files_properties(unit/emulated_avx512.c PROPERTIES COMPILE_OPTIONS "-O1;-Wno-psabi")
+target_sources(test_parsers PRIVATE fuzz/parsers.c)
+target_link_options(test_allocation PRIVATE LINKER:--wrap=calloc,--wrap=realloc,--wrap=free)
+
+# fuzz_NAME CORPUS runs for as long as one likes; the test is a short run from the seeds.
+foreach(parser formula study matrix edges columns tally)
+  if(MIXBOUND_FUZZ)
+    add_executable(fuzz_${parser} fuzz/target.c fuzz/parsers.c)
+    target_compile_definitions(fuzz_${parser} PRIVATE PARSER="${parser}")
+    target_link_libraries(fuzz_${parser} PRIVATE mixbound_objects -fsanitize=fuzzer)
+    add_test(NAME fuzz_${parser} COMMAND fuzz_${parser} -seed=1 -runs=5000)
+    set_tests_properties(fuzz_${parser} PROPERTIES LABELS fuzz)
+  endif()
+endforeach()
+
+function(add_pytest name label)
+  add_test(NAME ${name} COMMAND ${MIXBOUND_PYTHON} -B -m pytest -q -p no:cacheprovider ${ARGN}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 1200
+                       ENVIRONMENT "MIXBOUND=$<TARGET_FILE:mixbound_program>")
+endfunction()
+
+file(GLOB CLI_TESTS CONFIGURE_DEPENDS cli/test_*.py)
+foreach(source ${CLI_TESTS})
+  get_filename_component(name ${source} NAME_WE)
+  if(name MATCHES "browser|slurm|package")
+    add_pytest(${name} heavy ${source})
+  elseif(name MATCHES "without_mpi")
+    add_pytest(${name} variant ${source})
+  else()
+    add_pytest(${name} cli ${source})
+  endif()
+endforeach()
+foreach(name engines continuous readers study learn)
+  add_pytest(sanitized_${name} variant test_${name}.py -k "not slow and not real")
+endforeach()

@@ -1,0 +1,40 @@
+"""The online learner over a table."""
+
+import numpy as np
+from sklearn.linear_model import SGDRegressor
+
+from support import DATA, call, kernel_matrix, records
+
+
+def predictions(*words):
+    return np.array([float(row["prediction"]) for row in records(call("learn", *words).stdout)])
+
+
+def test_a_linear_kernel_matches_scikit_learn(tmp_path):
+    table = np.random.default_rng(1).normal(size=(200, 4))
+    np.savetxt(tmp_path / "t.csv", table, delimiter=",", header="a,b,c,y")
+    np.savetxt(tmp_path / "new.csv", table[:9, 2::-1], delimiter=";", header="C;B;A", comments="")
+    x, y = table[:, :3], table[:, 3]
+    model = SGDRegressor(penalty="l2", alpha=0.1, learning_rate="invscaling", eta0=1 / (0.1 + (x ** 2).sum(1).max()),
+                         power_t=0.75, shuffle=False, fit_intercept=False)
+    ahead = [0] + [model.partial_fit(x[[i]], y[[i]]).predict(x[[i + 1]])[0] for i in range(199)]
+    words = [tmp_path / "t.csv", "--x", "a,b,c", "--y", "y", "--set", "kernel.type=linear", "--set",
+             "learner={lambda: 0.1, theta: 0.75}"]
+    np.testing.assert_allclose(predictions(*words), ahead, rtol=1e-9)
+    np.testing.assert_allclose(predictions(*words, "--predict", tmp_path / "new.csv"),
+                               model.partial_fit(x[-1:], y[-1:]).predict(x[:9]), rtol=1e-9)
+
+
+def test_lagged_sunspots_match_a_naive_learner():
+    series = np.loadtxt(DATA / "sunspots.csv", delimiter=",", skiprows=1)[:, 1]
+    x, y = np.stack([series[1:-1], series[:-2]], 1), series[2:]
+    gram = kernel_matrix({"type": "gaussian", "length": 60}, x, x)
+    coefficient, expected = np.zeros(len(y)), []
+    for i in range(len(y)):
+        expected.append(float(gram[i] @ coefficient))
+        coefficient *= 1 - 0.5 * 0.001
+        coefficient[i] = 0.5 * (y[i] - expected[-1])
+    found = predictions(DATA / "sunspots.csv", "--y", "sunspots", "--lags", 2, "--set", "kernel.length=60", "--set",
+                        "learner={lambda: 0.001, step: 0.5}")
+    np.testing.assert_allclose(found, expected, rtol=1e-9)
+    assert np.std((found - y)[100:]) < np.std((x[:, 0] - y)[100:])  # better than repeating last year

@@ -1,0 +1,7 @@
+/* The AVX-512 source on SIMDe's plain versions of the intrinsics, so that its logic is tested on any CPU. */
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#define SIMDE_NO_NATIVE
+#include <simde/x86/avx512.h>
+
+#define ISA mxb_isa_emulated
+#include "engine/simd/avx512.c" /* NOLINT(bugprone-suspicious-include): the point of this file */
