@@ -56,6 +56,7 @@ typedef struct {
     double residual;         /* the size of f(x) - y */
     double feature_size;     /* C_K, or the size of a likely K_x where that is infinite */
     double misfit;           /* the L2 size of the part of f_rho that is not fitted */
+    double target_tail;      /* the part of the target's error that lies in the tail, and so adds in quadrature */
     /* The quadrature's error in |f - f_rho|^2, for f of norm 1: in its square, its linear and its constant term. */
     double quadrature, linear_quadrature, misfit_error;
 } mxb_numerics;
