@@ -99,8 +99,8 @@ def peer(kind: str, work: Path, runs: int) -> Optional[Timing]:
         return None
     apart = kind in ("JAX", "NumPy")
     share = runs // (4 * len(CORES)) if apart else runs
-    processes = [subprocess.Popen([*(["taskset", "-c", str(core)] if apart else []), python, str(HERE / "peer.py"), kind,
-                                   str(work.with_suffix(".npz")), str(share), str(core)],
+    processes = [subprocess.Popen([*(["taskset", "-c", str(core)] if apart else []), python, str(HERE / "peer.py"),
+                                   kind, str(work.with_suffix(".npz")), str(share), str(core)],
                                   stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT)
                  for core in (CORES if apart else CORES[:1])]
     for process in processes:
@@ -149,6 +149,12 @@ def compare(loads: List[Workload], folder: Path, *flags: str) -> None:
             f"{off:.1f}")
         if off > 5:
             sys.exit(f"a peer's mean square disagrees with mixbound's on {load.name}")
+
+
+def compare_on_avx2(loads: List[Workload], folder: Path) -> None:
+    """Only where AVX2 is not the default already."""
+    if "avx512f" in Path("/proc/cpuinfo").read_text():
+        compare(loads, folder, "--isa", "avx2")
 
 
 def scaling(folder: Path) -> None:
@@ -204,7 +210,7 @@ def main() -> None:
             workloads.write(load, folder)
         actions: Dict[str, Any] = {
             "peers": lambda: compare(loads, folder),
-            "avx2": lambda: "avx512f" in Path("/proc/cpuinfo").read_text() and compare(loads, folder, "--isa", "avx2"),
+            "avx2": lambda: compare_on_avx2(loads, folder),
             "scaling": lambda: scaling(folder),
             "commands": lambda: commands(folder, graph)}
         for part in parts:

@@ -53,7 +53,11 @@ static mxb_status decode(const char *path, const mxb_text *file, mxb_results **r
     const bool marked = length > 0 && memcmp(seal, MAGIC, 8) == 0;
     const bool sealed =
         marked && get_number(seal + 8, 8) == length && get_number(seal + 20, 4) == checksum(file->data, length + 20);
-    const long version = sealed ? (long)get_number(seal + 16, 4) : mxb_image_version(file->data, file->length);
+    /* A later format may have no seal, and is asked its version. HDF5 never sees an image that is known to be damaged.
+     */
+    const long version = sealed   ? (long)get_number(seal + 16, 4)
+                         : marked ? 0
+                                  : mxb_image_version(file->data, file->length);
     if (version > MXB_FORMAT_VERSION) {
         return MXB_BAD_AT(place,
                           "this file has format version %ld, which is newer than the %d that mixbound %s reads; "

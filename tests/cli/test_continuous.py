@@ -35,6 +35,7 @@ def test_both_engines_match_a_naive_replay(tmp_path, chain, kernel, learner):
              "data": {"y": "sin(2 * x1)", "noise": {"type": "uniform", "size": 0.3}},
              "learner": {"lambda": 0.05, **learner}}
     nodes, mass = quadrature(chain, kernel)
+    rough = kernel["type"] in ("spline", "laplace")
     expected = None
     for engine in ["expansion"] + ["basis"] * (kernel["type"] != "laplace"):
         results = run(tmp_path, study, "--engine", engine)
@@ -43,13 +44,16 @@ def test_both_engines_match_a_naive_replay(tmp_path, chain, kernel, learner):
             points = np.vstack([nodes, x])
             steps = np.arange(1, 300)
             gamma = steps ** -learner["theta"] / results.eta.values if "theta" in learner else 0.02 + 0 * steps
-            expected = replay(kernel_matrix(kernel, points, points).astype(float), np.append(mass, 0 * labels),
+            gram = kernel_matrix(kernel, points, points)  # long double, which a linear kernel's cancellation needs
+            expected = replay(gram if kernel["type"] == "linear" else gram.astype(float), np.append(mass, 0 * labels),
                               np.sin(2 * points[:, 0]), len(nodes) + steps - 1, labels, 0.05, gamma, results.t.values,
                               average=learner.get("average"))
         results["floor"][..., 0] += results.target_error.values[0]  # at t = 1 the errors are the stored r1
         assert_within_floor(results, 1, expected)
-        rough = kernel["type"] in ("spline", "laplace")
-        assert results["floor"].sel(error="total").max() < (0.3 if rough else 1e-4)
+        if rough:  # the floor of a truncated rough kernel is too wide to be the only check
+            assert results.run_errors.values[0, 1, 1:4] == pytest.approx(expected[1:4], rel=0.02, abs=1e-12)
+        else:
+            assert results["floor"].sel(error="total").max() < 1e-4
 
 
 def test_a_fine_finite_chain_agrees_with_its_limit(tmp_path):

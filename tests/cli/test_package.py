@@ -28,7 +28,8 @@ def test_the_deb_runs_the_flagship_and_serves_other_projects(tmp_path):
 
     library = next(prefix.rglob("libmixbound.so.1"))
     exported = set(re.findall(r" T (\w+)", output_of("nm", "-D", "--defined-only", library)))
-    assert exported == set(re.findall(r"MXB_API [^(;]*\b(mxb_\w+)\(", (ROOT / "include/mixbound/mixbound.h").read_text()))
+    header = (ROOT / "include/mixbound/mixbound.h").read_text()
+    assert exported == set(re.findall(r"MXB_API [^(;]*\b(mxb_\w+)\(", header))
 
     examples = prefix / "share/doc/mixbound/examples"
     output_of("cmake", "-S", examples, "-B", tmp_path / "outside", f"-DCMAKE_PREFIX_PATH={prefix}")

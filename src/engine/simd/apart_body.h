@@ -95,8 +95,8 @@ INLINE void value_steps(const mxb_segment *given, size_t length, bool known, boo
     SIZED_CASE(1, statement)                                                                                           \
     SIZED_CASE(2, statement)                                                                                           \
     SIZED_CASE(3, statement)                                                                                           \
-    SIZED_CASE(4, statement) SIZED_CASE(5, statement) SIZED_CASE(6, statement) SIZED_CASE(7, statement)                \
-        SIZED_CASE(8, statement)
+    SIZED_CASE(4, statement)                                                                                           \
+    SIZED_CASE(5, statement) SIZED_CASE(6, statement) SIZED_CASE(7, statement) SIZED_CASE(8, statement)
 
 static void step_values(const mxb_segment *segment) {
     const size_t length = covered(segment->frame->size);
