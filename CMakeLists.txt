@@ -23,6 +23,7 @@ add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math -ffile-
 add_compile_definitions(_GNU_SOURCE)
 if(MIXBOUND_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_compile_definitions(MXB_COMPACT)
   add_link_options(-fsanitize=address,undefined)
 endif()
 set(STRICT_WARNINGS -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef

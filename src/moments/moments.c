@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+#ifdef __clang__ /* sanitizers keep an `omp simd` loop from being vectorised, which is no fault */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 static const double CHEAP_FLOPS = 2e10;
 
 static size_t size_of(const mxb_problem *problem) {

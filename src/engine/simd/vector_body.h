@@ -5,8 +5,13 @@
 
 #include <string.h>
 
+#ifdef MXB_COMPACT /* under sanitizers, the unrolled code would take minutes to compile */
+#define INLINE static inline
+#define UNROLLED
+#else
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 
 typedef double vec __attribute__((vector_size(8 * LANES)));
 typedef uint64_t wvec __attribute__((vector_size(8 * LANES)));
