@@ -55,6 +55,9 @@ static mxb_status product_rule(mxb_arena *arena, size_t dimension, bool normal, 
     MXB_ARRAY(double, node, arena, most);
     MXB_ARRAY(double, weight, arena, most);
     const size_t side = axis_rule(normal, most, node, weight);
+    if (side == 0) {
+        return MXB_BAD("the quadrature has no nodes");
+    }
     const size_t n = rule->nodes.count = (size_t)pow((double)side, (double)dimension);
     MXB_NEW(*x, arena, n * dimension);
     MXB_NEW(rule->weight, arena, n);
