@@ -6,10 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-void mxb_study_release(mxb_study **study) {
-    mxb_study_free(*study);
-}
-
 static double no_kernel(const double *x, const double *y, size_t dimension, void *user) {
     (void)x;
     (void)y;

@@ -40,7 +40,8 @@ mxb_status mxb_crew_open(mxb_crew *crew, mxb_plan *plan, int threads, mxb_error 
     MXB_ARRAY(double, seconds, &crew->arena, cases);
     MXB_ARRAY(char, room, &crew->arena, ((size_t)threads + 1) * sizeof *crew->hands);
     MXB_NEW(crew->depots, &crew->arena, cases);
-    crew->hands = (struct mxb_hand *)(void *)(room + (uintptr_t)room % _Alignof(struct mxb_hand));
+    const size_t padding = -(uintptr_t)room % _Alignof(struct mxb_hand); /* an arena aligns to only one cache line */
+    crew->hands = (struct mxb_hand *)(void *)(room + padding);
     crew->queue.seconds_a_run = seconds;
     for (size_t c = 0; c < cases; c++) {
         seconds[c] = mxb_engine_seconds_a_run(plan->engine[c], &plan->cases.item[c].problem);

@@ -50,8 +50,4 @@ mxb_status mxb_stored_study(const mxb_results *stored, mxb_study **study, mxb_ca
 /* Adds the runs, exact moments and provenance of other results of the same study, which share no run with `into`. */
 mxb_status mxb_absorb(mxb_results *into, const mxb_results *other, const char *advice, mxb_error *error);
 
-void mxb_study_release(mxb_study **study);
-
-#define MXB_STUDY(name) __attribute__((cleanup(mxb_study_release))) mxb_study *name = NULL
-
 #endif

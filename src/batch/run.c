@@ -15,7 +15,7 @@ typedef struct {
     bool checkpoint_due, ready; /* ready: the results describe the study, and may be saved */
     double steps_before, steps_wanted;
     double work_before; /* runs and exact moments that the file had */
-} session;
+} batch;
 
 static double work_done(const mxb_results *r) {
     double work = 0;
@@ -25,7 +25,7 @@ static double work_done(const mxb_results *r) {
     return work;
 }
 
-static mxb_status save(session *s, int threads, mxb_error *error) {
+static mxb_status save(batch *s, int threads, mxb_error *error) {
     mxb_results *r = s->plan->results;
     const double began = mxb_seconds();
     MXB_TRY(mxb_results_derive(r, threads, error));
@@ -38,13 +38,13 @@ static mxb_status save(session *s, int threads, mxb_error *error) {
     return MXB_OK;
 }
 
-static bool is_checkpoint_time(const session *s) {
+static bool is_checkpoint_time(const batch *s) {
     return s->options->output && mxb_seconds() >= s->next_checkpoint;
 }
 
 static mxb_status chores(mxb_crew *crew, bool idle, mxb_error *error) {
     (void)idle;
-    session *s = crew->user;
+    batch *s = crew->user;
     const double steps = s->steps_before + mxb_crew_steps(crew) + mxb_foreman_steps(&s->foreman);
     MXB_TRY(mxb_foreman_attend(&s->foreman, crew, error));
     MXB_TRY(mxb_tick(&s->monitor, "running", fmin(steps, s->steps_wanted), s->steps_wanted, error));
@@ -115,7 +115,7 @@ static uint64_t next_target(const mxb_plan *plan, size_t c) {
 }
 
 /* Queues what each case lacks of its next target. False if that is nothing. */
-static bool queue_round(session *s, mxb_crew *crew) {
+static bool queue_round(batch *s, mxb_crew *crew) {
     const mxb_results *r = s->plan->results;
     const double before = mxb_crew_steps(crew) + mxb_foreman_steps(&s->foreman);
     double seconds = 0;
@@ -133,9 +133,9 @@ static bool queue_round(session *s, mxb_crew *crew) {
     return mxb_queue_left(&crew->queue, 1, &seconds) > 0 || crew->queue.chunks.failed;
 }
 
-/* ---- The session ---- */
+/* ---- From start to end ---- */
 
-static mxb_status open_old(const session *s, mxb_results **old, const char *advice, mxb_error *error) {
+static mxb_status open_old(const batch *s, mxb_results **old, const char *advice, mxb_error *error) {
     const char *path = s->options->output;
     const mxb_cases *cases = &s->plan->cases;
     MXB_TRY(mxb_plan_spare_inputs(s->plan, s->options, error));
@@ -152,7 +152,7 @@ static mxb_status open_old(const session *s, mxb_results **old, const char *advi
 }
 
 /* No run is ever dropped: if the file has gone past `runs`, the study's count is raised to the file's. */
-static mxb_status keep_surplus(session *s, const mxb_results *old, mxb_error *error) {
+static mxb_status keep_surplus(batch *s, const mxb_results *old, mxb_error *error) {
     mxb_cases *cases = &s->plan->cases;
     uint64_t end = 0;
     for (size_t c = 0; c < old->size[MXB_CASE]; c++) {
@@ -169,7 +169,7 @@ static mxb_status keep_surplus(session *s, const mxb_results *old, mxb_error *er
     return mxb_results_for(cases, &s->plan->results, error);
 }
 
-static mxb_status set_up(session *s, const mxb_study *study, mxb_file_lock *lock, mxb_error *error) {
+static mxb_status set_up(batch *s, const mxb_study *study, mxb_file_lock *lock, mxb_error *error) {
     static const char advice[] = "choose another output, or pass --force to replace it";
     const mxb_options *options = s->options;
     mxb_plan *plan = s->plan;
@@ -206,7 +206,7 @@ static mxb_status set_up(session *s, const mxb_study *study, mxb_file_lock *lock
     return MXB_OK;
 }
 
-static mxb_status do_runs(session *s, mxb_crew *crew, mxb_error *error) {
+static mxb_status do_runs(batch *s, mxb_crew *crew, mxb_error *error) {
     const bool looks = mxb_cases_stop_early(&s->plan->cases);
     MXB_TRY(mxb_crew_open(crew, s->plan, s->monitor.threads, error));
     crew->chores = chores;
@@ -229,7 +229,7 @@ static mxb_status do_runs(session *s, mxb_crew *crew, mxb_error *error) {
 }
 
 /* Saves what is done, and says what the status means for the user. */
-static mxb_status conclude(session *s, mxb_crew *crew, mxb_status status, mxb_error *error) {
+static mxb_status conclude(batch *s, mxb_crew *crew, mxb_status status, mxb_error *error) {
     const bool out_of_time = status == MXB_STOPPED && s->monitor.deadline > 0 && mxb_seconds() >= s->monitor.deadline;
     const bool rank_failed = status == MXB_SYSTEM && s->foreman.failure.status == MXB_SYSTEM;
     const mxb_error cause = status == MXB_OK ? (mxb_error){0} : *error;
@@ -277,7 +277,7 @@ mxb_status mxb_run(const mxb_study *study, const mxb_options *options, mxb_resul
     MXB_FILE_LOCK(lock);
     MXB_PLAN(plan);
     MXB_CREW(crew);
-    session s = {.options = options, .monitor = mxb_monitor_for(options), .plan = &plan, .started = mxb_seconds()};
+    batch s = {.options = options, .monitor = mxb_monitor_for(options), .plan = &plan, .started = mxb_seconds()};
     s.next_checkpoint = s.started + options->checkpoint_every;
     MXB_TRY(mxb_foreman_open(&s.foreman, options->job, &scratch, error));
     mxb_status status = set_up(&s, study, &lock, error);

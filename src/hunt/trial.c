@@ -6,7 +6,6 @@
 
 /* A failure this unlikely by chance is strong enough to show again on a fresh seed. */
 static const double BEYOND_DOUBT = 1e-15;
-static const double MOMENT_FLOPS_A_SECOND = 8e9;
 
 mxb_status mxb_set_times(mxb_arena *arena, const mxb_hunt_space *space, mxb_node *tree, size_t count,
                          mxb_error *error) {
@@ -103,8 +102,7 @@ static mxb_status run_trial(const mxb_hunt_space *space, const mxb_node *tree, u
     }
     const double run_seconds = (double)runs * mxb_engine_seconds_a_run(plan.engine[0], problem);
     if (to_beat < MXB_NO_SLACK && space->mode == MXB_PROBABLY && !space->needs_moments &&
-        space->error <= MXB_PREDICTION && problem->features.size &&
-        mxb_moments_flops(problem) < MOMENT_FLOPS_A_SECOND * run_seconds) {
+        space->error <= MXB_PREDICTION && problem->features.size && mxb_moments_seconds(problem) < run_seconds) {
         mxb_outcome least = *outcome;
         MXB_TRY(screen(space, &plan, &monitor, &least, error));
         if (least.log_slack > to_beat) {

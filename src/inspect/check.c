@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-static const double MOMENT_FLOPS_A_SECOND = 8e9;
-
 static void put_case(mxb_text *out, const mxb_plan *plan, size_t c) {
     const mxb_results *r = plan->results;
     const size_t last = mxb_case_times(r, c) - 1;
@@ -54,7 +52,7 @@ static void put_cost(mxb_text *out, const mxb_plan *plan, int threads) {
         const mxb_problem *problem = &cases->item[c].problem;
         const double a_run = mxb_engine_seconds_a_run(plan->engine[c], problem);
         steps += (double)cases->runs * (double)problem->last;
-        seconds += runs * a_run + (cases->item[c].exact ? mxb_moments_flops(problem) / MOMENT_FLOPS_A_SECOND : 0);
+        seconds += runs * a_run + (cases->item[c].exact ? mxb_moments_seconds(problem) : 0);
         longest = fmax(longest, MXB_PACK * a_run);
     }
     mxb_putf(

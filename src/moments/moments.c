@@ -9,6 +9,7 @@
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif
 
+static const double FLOPS_A_SECOND = 8e9;
 static const double CHEAP_FLOPS = 2e10;
 
 static size_t size_of(const mxb_problem *problem) {
@@ -19,7 +20,7 @@ static size_t record_length(size_t r) {
     return 1 + r + r * (r + 1) / 2;
 }
 
-double mxb_moments_flops(const mxb_problem *problem) {
+static double flops(const mxb_problem *problem) {
     const mxb_chain *chain = problem->chain;
     if (!chain->states) {
         return INFINITY;
@@ -31,12 +32,16 @@ double mxb_moments_flops(const mxb_problem *problem) {
     return MXB_MOMENT_PARTS * (double)problem->last * ((double)chain->states * update + mixing);
 }
 
+double mxb_moments_seconds(const mxb_problem *problem) {
+    return flops(problem) / FLOPS_A_SECOND;
+}
+
 double mxb_moments_bytes(const mxb_problem *problem) {
     return 16.0 * (double)problem->chain->states * (double)record_length(size_of(problem));
 }
 
 bool mxb_moments_are_cheap(const mxb_problem *problem) {
-    return mxb_moments_flops(problem) <= CHEAP_FLOPS && mxb_moments_bytes(problem) <= 1e8;
+    return flops(problem) <= CHEAP_FLOPS && mxb_moments_bytes(problem) <= 1e8;
 }
 
 void mxb_first_law(const mxb_problem *problem, double *law) {

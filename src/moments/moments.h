@@ -7,8 +7,8 @@
 /* The three recursions are independent: part MXB_INITIAL, MXB_SAMPLING or MXB_TOTAL. */
 enum { MXB_MOMENT_PARTS = 3 };
 
-/* For all three parts. Infinite on a continuous chain. They need only the problem's chain and its Gram matrix or A. */
-double mxb_moments_flops(const mxb_problem *problem);
+/* Rough costs of all three parts, from the chain and its Gram matrix or A. Time is infinite on a continuous chain. */
+double mxb_moments_seconds(const mxb_problem *problem);
 double mxb_moments_bytes(const mxb_problem *problem);
 /* The rule of `exact: auto`: a few seconds' work. */
 bool mxb_moments_are_cheap(const mxb_problem *problem);

@@ -29,7 +29,7 @@ static bool read_attribute(hid_t file, const char *name, hid_t held, void *value
 long mxb_image_version(const void *image, size_t length) {
     long version = 0;
     if (length > 9 && memcmp(image, "\x89HDF\r\n\x1A\n\x02", 9) == 0) {
-        MXB_HDF5_SESSION();
+        MXB_HDF5_GUARD();
         MXB_HID(file) = open_image(image, length);
         version = read_attribute(file, "format_version", H5T_NATIVE_LONG, &version) ? version : 0;
     }
@@ -141,7 +141,7 @@ static bool is_sound(const mxb_results *r) {
 mxb_status mxb_image_read(const char *path, const void *image, size_t length, mxb_results *results, mxb_error *error) {
     static const size_t most[MXB_ROOT_DIMS] = {0,    MXB_MOST_CASES,  MXB_MOST_TIMES,      MXB_ERROR_KINDS,
                                                1000, MXB_MOST_DELTAS, MXB_MOST_DELTAS + 5, MXB_MOST_RUNS};
-    MXB_HDF5_SESSION();
+    MXB_HDF5_GUARD();
     MXB_HID(file) = open_image(image, length);
     MXB_HID(text) = mxb_hdf5_text_type();
     const reader r = {results, path, file, text};

@@ -6,17 +6,17 @@
 
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
 
-mxb_hdf5_session mxb_hdf5_enter(void) {
-    mxb_hdf5_session session = {0};
+mxb_hdf5_guard mxb_hdf5_enter(void) {
+    mxb_hdf5_guard guard = {0};
     pthread_mutex_lock(&library_lock);
-    H5Eget_auto2(H5E_DEFAULT, &session.handler, &session.handler_data);
+    H5Eget_auto2(H5E_DEFAULT, &guard.handler, &guard.handler_data);
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    return session;
+    return guard;
 }
 
-void mxb_hdf5_leave(const mxb_hdf5_session *session) {
+void mxb_hdf5_leave(const mxb_hdf5_guard *guard) {
     H5Eclear2(H5E_DEFAULT);
-    H5Eset_auto2(H5E_DEFAULT, session->handler, session->handler_data);
+    H5Eset_auto2(H5E_DEFAULT, guard->handler, guard->handler_data);
     pthread_mutex_unlock(&library_lock);
 }
 
@@ -224,7 +224,7 @@ mxb_status mxb_image_write(const mxb_results *results, mxb_text *image, mxb_erro
     if (!mxb_text_reserve(image, image_bound(results))) {
         return MXB_NO_MEMORY();
     }
-    MXB_HDF5_SESSION();
+    MXB_HDF5_GUARD();
     MXB_HID(access) = H5Pcreate(H5P_FILE_ACCESS);
     MXB_HID(file_creation) = H5Pcreate(H5P_FILE_CREATE);
     MXB_HID(group_creation) = H5Pcreate(H5P_GROUP_CREATE);

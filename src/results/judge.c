@@ -3,7 +3,7 @@
 
 #include "stats/binomial.h"
 
-/* Where both are 0 or both infinite the bound is met exactly, which tells nothing of its size. */
+/* NaN where both are 0 or both infinite: the bound is then met exactly, which tells nothing of its size. */
 static double ratio(mxb_wide a, mxb_wide b) {
     return mxb_wide_value(mxb_wide_div(a, b));
 }

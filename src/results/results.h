@@ -136,6 +136,8 @@ mxb_status mxb_results_derive(mxb_results *r, int threads, mxb_error *error);
 /* The levels of each test, if the study had `more_cells` cells besides its own. */
 mxb_levels mxb_results_levels(const mxb_results *r, size_t more_cells);
 
+/* ---- judge.c ---- */
+
 /* What one claim at one delta is judged on. */
 typedef struct {
     const mxb_tally *tally;
@@ -144,8 +146,6 @@ typedef struct {
     const mxb_histogram *ratio; /* of a uniform claim */
     mxb_levels levels;
 } mxb_evidence;
-
-/* ---- judge.c ---- */
 
 void mxb_results_judge(mxb_results *r, size_t c, size_t claim, size_t delta, const mxb_evidence *evidence);
 

@@ -41,6 +41,10 @@ void mxb_study_free(mxb_study *study) {
     }
 }
 
+void mxb_study_release(mxb_study **study) {
+    mxb_study_free(*study);
+}
+
 mxb_status mxb_study_parse(const char *yaml, mxb_study **study, mxb_error *error) {
     MXB_TRY(mxb_study_from_text("study", yaml, strlen(yaml), study, error));
     (*study)->folder = "";

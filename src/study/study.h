@@ -16,6 +16,9 @@ struct mxb_study {
     bool has_custom_chain, has_custom_kernel;
 };
 
+#define MXB_STUDY(name) __attribute__((cleanup(mxb_study_release))) mxb_study *name = NULL
+void mxb_study_release(mxb_study **study);
+
 /* The study's text alone; `origin` names it in messages. It can read no files until `folder` is set. */
 mxb_status mxb_study_from_text(const char *origin, const char *bytes, size_t length, mxb_study **study,
                                mxb_error *error);
