@@ -42,11 +42,12 @@ static void release_gallery(gallery *g) {
     }
 }
 
-/* As a data URL. Runs of blanks shrink, and what could end the attribute or the URL is encoded. */
-static void put_image(mxb_text *out, const char *svg, const char *end, const char *title) {
+/* As a data URL. Runs of blanks shrink, and what could end the attribute or the URL is encoded. A browser parses every
+ * `src` at once, even in a closed fold, but an image in a style only when it is shown; `deferred` chooses that. */
+static void put_image(mxb_text *out, const char *svg, const char *end, const char *title, bool deferred) {
     mxb_put(out, "<img width=\"560\" height=\"420\" loading=\"lazy\" alt=\"");
     mxb_put_html(out, title);
-    mxb_put(out, "\" src='data:image/svg+xml,");
+    mxb_put(out, deferred ? "\" style='content:url(\"data:image/svg+xml," : "\" src='data:image/svg+xml,");
     for (const char *at = svg; at < end; at++) {
         const size_t plain = MXB_MIN(strcspn(at, " \t\n\r'\"#%&<>\\"), (size_t)(end - at));
         if (plain > 0) {
@@ -55,10 +56,10 @@ static void put_image(mxb_text *out, const char *svg, const char *end, const cha
         } else if (strchr(" \t\n\r", *at)) {
             mxb_put(out, strchr(" \t\n\r", at[1]) ? "" : " ");
         } else {
-            mxb_putf(out, *at == '"' ? "%c" : "%%%02X", (unsigned char)*at);
+            mxb_putf(out, *at == '"' && !deferred ? "%c" : "%%%02X", (unsigned char)*at);
         }
     }
-    mxb_put(out, "'>\n");
+    mxb_put(out, deferred ? "\")'>\n" : "'>\n");
 }
 
 typedef struct {
@@ -146,7 +147,7 @@ static mxb_status draw_tile(void *context, size_t tile, const mxb_monitor *monit
         if (!end) {
             return MXB_FAIL(MXB_SYSTEM, "gnuplot drew fewer figures than it was given");
         }
-        put_image(&g->figures[tile], start, end += strlen("</svg>"), title);
+        put_image(&g->figures[tile], start, end += strlen("</svg>"), title, c >= FULLY_DRAWN_CASES);
     }
     return mxb_text_check(&g->figures[tile], error);
 }

@@ -187,6 +187,7 @@ def test_200_cases_are_folded_and_linked(tmp_path):
     assert not any("open" in fold for fold in page.all("details"))
     assert len(page.all("img")) > 200 and all(image["loading"] == "lazy" for image in page.all("img"))
     assert len(page.source) < 15e6  # small enough to mail
+    assert sum("src" in image for image in page.all("img")) < 100  # a browser parses each of these at once
 
 
 def test_a_vast_bound_is_named_and_leaves_the_axis_alone(tmp_path):
