@@ -6,13 +6,12 @@
 
 #include <inttypes.h>
 
-static mxb_status open_chain(const mxb_study *study, const mxb_options *options, bool chain_only, mxb_cases *cases,
-                             mxb_chain **chain, mxb_error *error) {
-    const mxb_monitor monitor = mxb_monitor_for(options);
+static mxb_status open_chain(const mxb_study *study, size_t index, bool chain_only, const mxb_monitor *monitor,
+                             mxb_cases *cases, mxb_chain **chain, mxb_error *error) {
     MXB_TRY(mxb_cases_resolve(study, study->root, chain_only, cases, error));
     MXB_TRY(mxb_cases_read(cases, error));
-    MXB_TRY(mxb_blas_require_buffers(monitor.threads, error));
-    return mxb_cases_prepare_chain(cases, options->case_index, &monitor, chain, error);
+    MXB_TRY(mxb_blas_require_buffers(monitor->threads, error));
+    return mxb_cases_prepare_chain(cases, index, monitor, chain, error);
 }
 
 mxb_status mxb_describe_chain(const mxb_study *study, const mxb_options *options, mxb_write_fn write, void *user,
@@ -26,7 +25,7 @@ mxb_status mxb_describe_chain(const mxb_study *study, const mxb_options *options
     if (options->format == MXB_AS_CSV) {
         return MXB_BAD("a chain is described as text or json, not csv");
     }
-    MXB_TRY(open_chain(study, options, true, &cases, &chain, error));
+    MXB_TRY(open_chain(study, options->case_index, true, &monitor, &cases, &chain, error));
     MXB_TRY(mxb_chain_spectrum(chain, &monitor, error));
     if (!options->has_case && cases.item[cases.count - 1].problem.chain != chain) {
         mxb_note(&monitor, "the sweep changes the chain; this is case 0, and --case chooses another");
@@ -70,7 +69,7 @@ mxb_status mxb_trace(const mxb_study *study, const mxb_options *options, mxb_wri
         return MXB_BAD("say which run to trace, from 0, as in --run 0");
     }
     MXB_TRY(mxb_isa_find(options->isa, &isa, error));
-    MXB_TRY(open_chain(study, options, false, &cases, &chain, error));
+    MXB_TRY(open_chain(study, options->case_index, false, &monitor, &cases, &chain, error));
     const mxb_problem *problem = &cases.item[options->case_index].problem;
     MXB_TRY(mxb_sampler_new(&cases.arena, problem, isa, cases.seed, &sampler, error));
     mxb_sampler_begin(&sampler, options->run / MXB_PACK);
