@@ -187,6 +187,10 @@ typedef struct {
  * gap between the two. */
 mxb_status mxb_claim_doubt(const mxb_claim *claim, const mxb_claim_input *input, mxb_constant_doubts doubts,
                            const mxb_wide *bound, mxb_wide *doubt, mxb_error *error);
+/* clears[deltas][times]: whether a bound on `initial` is at least r1 times the most that the steps can leave of any
+ * vector, whatever the constants are within their doubts. The target's error cannot take a run over such a bound. */
+mxb_status mxb_claim_clears_ceiling(const mxb_claim *claim, const mxb_claim_input *input, mxb_constant_doubts doubts,
+                                    const mxb_wide *bound, bool *clears, mxb_error *error);
 
 /* ---- published.c ---- */
 

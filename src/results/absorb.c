@@ -37,7 +37,7 @@ static void allow_for_shift(const mxb_results *into, const mxb_results *other, s
     for (size_t time = 0; shift > 0 && time < mxb_case_times(into, c); time++) {
         mxb_floor floor = mxb_test_floor(into, test, time);
         floor.relative += shift / fmax(r1, mxb_wide_value(thresholds[time].bound));
-        thresholds[time] = mxb_threshold_for(thresholds[time].bound, &floor);
+        thresholds[time] = mxb_test_threshold(into, test, time, &floor);
     }
 }
 

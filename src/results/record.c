@@ -75,6 +75,7 @@ static mxb_status set_bounds(mxb_results *r, size_t c, size_t index, const mxb_c
     const double *constant = input->facts.constant;
     MXB_ARRAY(mxb_wide, bounds, &scratch, input->deltas * input->times);
     MXB_ARRAY(mxb_wide, doubts, &scratch, input->deltas * input->times);
+    MXB_ARRAY(bool, clears, &scratch, input->deltas * input->times);
     const mxb_status status = mxb_claim_bound(claim, input, bounds, error);
     if (status == MXB_BAD_INPUT && claim->author >= MXB_NAMED_ENTRY) {
         mxb_put(why_not, "its bound is not a number, 0 or more, at every recorded t");
@@ -84,10 +85,12 @@ static mxb_status set_bounds(mxb_results *r, size_t c, size_t index, const mxb_c
     const mxb_constant_doubts own = {doubt_of_r1(r, c, constant), doubt_of_misfit(r, c, constant),
                                      r->eigenvalue_doubt[c], r->s2_doubt[c]};
     MXB_TRY(mxb_claim_doubt(claim, input, own, bounds, doubts, error));
+    MXB_TRY(mxb_claim_clears_ceiling(claim, input, own, bounds, clears, error));
     for (size_t k = 0; k < input->deltas * input->times; k++) {
         const size_t cell = mxb_at_test(r, c, index, k / input->times) * r->size[MXB_T] + k % input->times;
         mxb_set_bound(r, cell, bounds[k]);
         mxb_set_bound_doubt(r, cell, doubts[k]);
+        r->clears_ceiling[cell] = clears[k];
     }
     return claim->statistic == MXB_ON_AVERAGE ? MXB_OK : set_tail_bounds(r, c, index, claim, *input, error);
 }
@@ -165,6 +168,12 @@ mxb_status mxb_results_tally(const mxb_results *r, size_t c, mxb_tally *tally, m
     return mxb_tally_decode(tally, r->tally[c].data, r->tally[c].length, error);
 }
 
+mxb_threshold mxb_test_threshold(const mxb_results *r, size_t test, size_t time, const mxb_floor *floor) {
+    const size_t at = test * r->size[MXB_T] + time;
+    const mxb_threshold usual = mxb_threshold_for(mxb_get_bound(r, at), floor);
+    return r->clears_ceiling[at] > 0 ? mxb_threshold_beyond_doubt(usual) : usual;
+}
+
 mxb_test mxb_results_test(const mxb_results *r, size_t test, mxb_threshold *thresholds) {
     const size_t row = test / r->size[MXB_DELTA];
     const size_t c = row / r->size[MXB_CLAIM];
@@ -175,7 +184,7 @@ mxb_test mxb_results_test(const mxb_results *r, size_t test, mxb_threshold *thre
     }
     for (size_t time = 0, times = mxb_case_times(r, c); time < times; time++) {
         const mxb_floor floor = mxb_test_floor(r, test, time);
-        thresholds[time] = mxb_threshold_for(mxb_get_bound(r, test * r->size[MXB_T] + time), &floor);
+        thresholds[time] = mxb_test_threshold(r, test, time, &floor);
     }
     return (mxb_test){kind, r->claim_mode[claim] == MXB_UNIFORMLY, thresholds};
 }

@@ -233,6 +233,7 @@ mxb_status mxb_results_add_tally(mxb_results *r, size_t c, mxb_tally *tally, con
 mxb_status mxb_results_tally(const mxb_results *r, size_t c, mxb_tally *tally, mxb_error *error);
 /* What runs are counted against at a position over (case, claim, delta). `thresholds` has room for the case's times. */
 mxb_test mxb_results_test(const mxb_results *r, size_t test, mxb_threshold *thresholds);
+mxb_threshold mxb_test_threshold(const mxb_results *r, size_t test, size_t time, const mxb_floor *floor);
 
 /* ---- kept.c ---- */
 

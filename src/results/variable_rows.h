@@ -132,6 +132,8 @@ VARIABLE(wide_bound, "state/wide_bound", REALS, REQUIRED, (MXB_CASE, MXB_CLAIM, 
          "bound as a fraction and a binary exponent")
 VARIABLE(bound_doubt, "state/bound_doubt", REALS, OPTIONAL, (MXB_CASE, MXB_CLAIM, MXB_DELTA, MXB_T, MXB_WIDE_PART),
          "uncertainty that the bound has from its constants, likewise")
+VARIABLE(clears_ceiling, "state/clears_ceiling", FLAGS, OPTIONAL, (MXB_CASE, MXB_CLAIM, MXB_DELTA, MXB_T),
+         "1 if the target's error cannot take a run over the bound")
 VARIABLE(r1_doubt, "state/r1_doubt", REALS, OPTIONAL, (MXB_CASE), "uncertainty of r1")
 VARIABLE(misfit_doubt, "state/misfit_doubt", REALS, OPTIONAL, (MXB_CASE), "uncertainty of approximation, at a fixed target")
 VARIABLE(eigenvalue_doubt, "state/eigenvalue_doubt", REALS, OPTIONAL, (MXB_CASE), "uncertainty of mu, mu_max and omega")

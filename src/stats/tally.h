@@ -18,6 +18,8 @@ typedef struct {
 } mxb_threshold;
 
 mxb_threshold mxb_threshold_for(mxb_wide bound, const mxb_floor *floor);
+/* For a bound that no true error crosses. Only a run that was computed beyond it counts against holds. */
+mxb_threshold mxb_threshold_beyond_doubt(mxb_threshold usual);
 
 typedef struct {
     size_t error;

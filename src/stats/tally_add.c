@@ -23,6 +23,11 @@ mxb_threshold mxb_threshold_for(mxb_wide bound, const mxb_floor *floor) {
     return (mxb_threshold){bound, above, matters ? mxb_wide_sub(bound, margin) : mxb_wide_add(bound, margin)};
 }
 
+mxb_threshold mxb_threshold_beyond_doubt(mxb_threshold usual) {
+    usual.near = mxb_wide_min(usual.above, mxb_wide_times(usual.bound, 1 + NEGLIGIBLE_FLOOR));
+    return usual;
+}
+
 mxb_status mxb_tally_rules_finish(mxb_tally_rules *rules, mxb_arena *arena, mxb_error *error) {
     const mxb_tally_shape shape = rules->shape;
     MXB_NEW(rules->harmless, arena, mxb_tally_cells(shape));

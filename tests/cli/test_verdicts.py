@@ -215,6 +215,30 @@ def test_a_step_label_is_decided(tmp_path, shape, kernel):
     assert (true.verdict == HOLDS).all() and (false.exceedances > 0).all(), floors
 
 
+@pytest.mark.parametrize("chain, inside, kernel, length", [
+    (SQUARE, "x1 + x2 - 0.9", "gaussian", 0.3), (SQUARE, "x1 + x2 - 0.9", "matern52", 0.5),
+    (SQUARE, "x1 + x2 - 0.9", "laplace", 0.5), ({"type": "ar1", "correlation": 0.5}, "x - 0.3", "laplace", 0.5)])
+def test_a_bound_that_runs_all_but_attain_is_decided(tmp_path, chain, inside, kernel, length):
+    """The target is near 0 somewhere, and a first sample there leaves 1 - gamma lambda of the start: the most that any
+    can. So a bound just below that is false, though it may lie within the floor."""
+    ceiling = "r1 * (1 - lambda / eta)^(t - 1)"
+    study = {**USUAL, "runs": 1000, "steps": 2, "times": [2], "chain": chain, "data": {"y": above(inside)},
+             "kernel": {"type": kernel, "length": length},
+             "claims": surely("initial", typed=ceiling, wider=f"1.00001 * {ceiling}", false=f"0.999 * {ceiling}")}
+    results = run(tmp_path, study).isel(case=0, delta=0)
+    assert (results.verdict.sel(claim=["proved.initial", "typed", "wider"]) == HOLDS).all()
+    assert results.verdict.sel(claim="false") != HOLDS
+
+
+def test_only_a_multiple_of_r1_is_spared_the_error_of_the_target(tmp_path):
+    """The same number as the ceiling, typed out, is below it if r1 is a little more than was computed."""
+    study = {**USUAL, "runs": 1000, "steps": 2, "times": [2], "chain": SQUARE, "data": {"y": above("x1 + x2 - 0.9")},
+             "kernel": {"type": "laplace", "length": 0.5}}
+    ceiling = float(run(tmp_path, study).bound.sel(claim="proved.initial", t=2)[0, 0])
+    results = run(tmp_path, {**study, "claims": surely("initial", number=repr(ceiling))}, name="second.h5")
+    assert verdict(results, "number") == UNDECIDED and verdict(results, "proved.initial") == HOLDS
+
+
 @pytest.mark.parametrize("path", sorted(DATA.glob("*.yaml")), ids=lambda path: path.stem)
 def test_no_floor_keeps_an_example_undecided(tmp_path, path):
     results = run(tmp_path, path, "--set", "runs=32", "--set", "exact=false", "--set", "tails=false")
