@@ -47,6 +47,8 @@ endif()
 file(GLOB SIMD_SOURCES src/*/simd/*.c)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set_property(SOURCE ${SIMD_SOURCES} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> -ftree-vectorize)
+  # Its own copy of a short block is several times slower than the C library's.
+  set_property(SOURCE src/formula/block.c APPEND PROPERTY COMPILE_OPTIONS -fno-builtin-memcpy)
 endif()
 
 include(cmake/Catalogue.cmake)

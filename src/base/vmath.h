@@ -4,6 +4,13 @@
 
 #include <stddef.h>
 
+/* For a function of plain loops: it is also compiled for wider vectors, which give the same bits. */
+#if defined(MXB_HAVE_X86) && !defined(__clang__)
+#define MXB_WIDEST __attribute__((target_clones("avx2", "default"), flatten))
+#else
+#define MXB_WIDEST
+#endif
+
 void mxb_vexp(double *x, size_t count);
 void mxb_vlog(double *x, size_t count);
 void mxb_vsin(double *x, size_t count);

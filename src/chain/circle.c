@@ -10,6 +10,7 @@ static const double LEAST_STEP = 1e-4; /* d(1) needs about 1.4 / step harmonics 
 
 typedef struct {
     double step;
+    double thinned_step; /* of `thin` moves */
     double *coefficient; /* work space for d(k) */
 } settings;
 
@@ -23,19 +24,24 @@ static void begin(const mxb_chain *chain, const double *draws, size_t stride, do
     mxb_normal_to_uniform(state, MXB_PACK);
 }
 
-static void move(const mxb_chain *chain, const double *moves, const double *draws, size_t stride, double *state) {
+static inline double wrap(double x) {
+    const double fraction = x - ((x + 0x1.8p52) - 0x1.8p52); /* from -1/2 to 1/2, without calling floor */
+    const double wrapped = fraction + (fraction < 0 ? 1 : 0);
+    return wrapped < 1 ? wrapped : 0;
+}
+
+MXB_WIDEST static void move(const mxb_chain *chain, const double *restrict moves, const double *restrict draws,
+                            size_t stride, double *restrict state) {
     (void)stride;
-    const double step = ((const settings *)chain->config)->step;
-    const double whole = chain->move_cdf ? 0 : step * sqrt((double)chain->thin);
-    double size[MXB_PACK];
-    for (size_t lane = 0; lane < MXB_PACK; lane++) {
-        size[lane] = chain->move_cdf ? step * sqrt(moves[lane]) : whole;
+    const settings config = *(const settings *)chain->config;
+    if (chain->move_cdf) {
+        for (size_t lane = 0; lane < MXB_PACK; lane++) {
+            state[lane] = wrap(state[lane] + config.step * sqrt(moves[lane]) * draws[lane]);
+        }
+        return;
     }
     for (size_t lane = 0; lane < MXB_PACK; lane++) {
-        const double x = state[lane] + size[lane] * draws[lane];
-        const double fraction = x - ((x + 0x1.8p52) - 0x1.8p52); /* from -1/2 to 1/2, without calling floor */
-        const double wrapped = fraction + (fraction < 0 ? 1 : 0);
-        state[lane] = wrapped < 1 ? wrapped : 0;
+        state[lane] = wrap(state[lane] + config.thinned_step * draws[lane]);
     }
 }
 
@@ -100,6 +106,7 @@ static mxb_status read_circle(const mxb_chain_context *context, mxb_chain *chain
         return MXB_BAD_AT(mxb_node_place(chain->section, "step"), "chain.step is %g; it must be from %g to 100", step,
                           LEAST_STEP);
     }
+    ((settings *)chain->config)->thinned_step = step * sqrt((double)chain->thin);
     chain->dimension = chain->draws = 1;
     chain->motion = &motion;
     return MXB_OK;

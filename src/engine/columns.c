@@ -12,7 +12,9 @@ mxb_status mxb_case_columns_open(mxb_arena *arena, const mxb_engine *engine, mxb
     const mxb_frame *frame = &mxb_as_vectors(spaces[0])->frame;
     *c = (mxb_case_columns){engine, spaces[0]->isa, members, .states = frame->size, .stride = frame->stride};
     c->rows = c->stride;
-    c->pitch = MXB_MIN(MXB_PANEL_VECTORS * mxb_simd_width(c->isa->level), MXB_MOST_COLUMNS);
+    /* With few states the gains are much of the work, and those of a narrow panel stay in registers. */
+    const size_t vectors = c->states <= MXB_ROW_ALIGNMENT && !engine->couples ? 2 : MXB_PANEL_VECTORS;
+    c->pitch = MXB_MIN(vectors * mxb_simd_width(c->isa->level), MXB_MOST_COLUMNS);
     for (size_t i = 0; i < members; i++) {
         c->member[i] = mxb_as_vectors(spaces[i]);
         c->rows = c->member[i]->carries ? 2 * c->stride : c->rows;

@@ -8,8 +8,8 @@ enum { BLOCK = 128 };
 
 /* A constant is kept as one value until it meets something that varies. */
 typedef struct {
+    _Alignas(32) double value[BLOCK];
     size_t count;
-    double value[BLOCK];
 } operand;
 
 #define EACH(expression)                                                                                               \
@@ -112,7 +112,7 @@ static void load(operand *x, mxb_column column, size_t first, size_t count) {
     }
 }
 
-void mxb_formula_block(const mxb_formula *formula, const mxb_column *variables, size_t count, double *out) {
+MXB_WIDEST void mxb_formula_block(const mxb_formula *formula, const mxb_column *variables, size_t count, double *out) {
     operand stack[MXB_FORMULA_DEPTH];
     for (size_t first = 0; first < count; first += BLOCK) {
         const size_t width = MXB_MIN(BLOCK, count - first);

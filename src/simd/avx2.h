@@ -37,6 +37,10 @@ INLINE void gather_pairs(const double *const row[LANES], size_t at, vec pair[2])
     pair[1] = _mm256_unpackhi_pd(even, odd);
 }
 
+INLINE wvec widen(const uint32_t *words) {
+    return (wvec)_mm256_cvtepu32_epi64(_mm_loadu_si128((const __m128i *)words));
+}
+
 INLINE vec root(vec a) {
     return _mm256_sqrt_pd(a);
 }
@@ -66,7 +70,7 @@ typedef struct {
 } selector;
 
 INLINE selector select_states(const uint32_t *state) {
-    const wvec wide = (wvec)_mm256_cvtepu32_epi64(_mm_loadu_si128((const __m128i *)state));
+    const wvec wide = widen(state);
     return (selector){(__m256i)(wide + wide), (__m256d)(wide << 62), (__m256d)(wide << 61)};
 }
 

@@ -50,6 +50,11 @@ INLINE void gather_pairs(const double *const row[LANES], size_t at, vec pair[2])
     pair[1] = (vec)_mm512_unpackhi_pd(even, odd);
 }
 
+INLINE wvec widen(const uint32_t *words) {
+    typedef uint32_t narrow __attribute__((vector_size(32), aligned(4), may_alias));
+    return __builtin_convertvector(*(const narrow *)words, wvec);
+}
+
 INLINE vec root(vec a) {
     return (vec)_mm512_sqrt_pd((__m512d)a);
 }
@@ -87,8 +92,7 @@ INLINE void zip(vec a, vec b, vec zipped[2]) {
 typedef wvec selector;
 
 INLINE selector select_states(const uint32_t *state) {
-    typedef uint32_t narrow __attribute__((vector_size(32), aligned(4), may_alias));
-    return __builtin_convertvector(*(const narrow *)state, wvec);
+    return widen(state);
 }
 
 INLINE vec look_up(const double *table, selector which, bool few) {

@@ -30,6 +30,10 @@ INLINE void gather_pairs(const double *const row[LANES], size_t at, vec pair[2])
     pair[1] = (vec){row[0][at + 1], row[1][at + 1]};
 }
 
+INLINE wvec widen(const uint32_t *words) {
+    return (wvec){words[0], words[1]};
+}
+
 INLINE vec root(vec a) {
     return (vec){sqrt(a[0]), sqrt(a[1])};
 }

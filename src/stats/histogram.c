@@ -67,6 +67,12 @@ void mxb_histogram_add_zeros(mxb_histogram *histogram, uint64_t count) {
     widen(histogram, mxb_wide_of(0), mxb_wide_of(0), count);
 }
 
+void mxb_histogram_expect(const mxb_histogram *histogram, double value) {
+    if (histogram->slots) {
+        __builtin_prefetch(&histogram->slot[(size_t)octave_of(value) & (histogram->slots - 1)]);
+    }
+}
+
 mxb_status mxb_histogram_add_pack(mxb_histogram *histogram, mxb_arena *arena, const double *values, double least,
                                   double most, mxb_error *error) {
     uint64_t *count = NULL;

@@ -22,6 +22,8 @@ typedef struct {
 
 mxb_status mxb_histogram_add(mxb_histogram *histogram, mxb_arena *arena, mxb_wide value, mxb_error *error);
 void mxb_histogram_add_zeros(mxb_histogram *histogram, uint64_t count);
+/* A hint that numbers of about this size are soon to be added. */
+void mxb_histogram_expect(const mxb_histogram *histogram, double value);
 /* Adds a pack of positive, normal, finite doubles, which lie from `least` to `most`. */
 mxb_status mxb_histogram_add_pack(mxb_histogram *histogram, mxb_arena *arena, const double *values, double least,
                                   double most, mxb_error *error);

@@ -230,6 +230,9 @@ mxb_status mxb_tally_add(mxb_tally *tally, const mxb_tally_rules *rules, const m
                          size_t from, size_t to, mxb_error *error) {
     const lane_range range = {from, to, (size_t)(pack % MXB_GROUPS), (1U << to) - (1U << from)};
     memset(tally->masks, 0, rules->shape.tests * sizeof *tally->masks);
+    for (size_t cell = 0; cell < mxb_tally_cells(rules->shape); cell++) { /* long runs have emptied the cache */
+        mxb_histogram_expect(&tally->histogram[cell], cells[cell].value[0]);
+    }
     for (size_t time = 0; time < rules->shape.times; time++) {
         MXB_TRY(add_time(tally, rules, cells, time, range, error));
     }

@@ -25,9 +25,11 @@ INLINE void transpose(vec square[LANES]) {
 #include "engine/simd/panel_body.h"
 #include "engine/simd/rows_body.h"
 #include "engine/simd/td_body.h"
-#include "engine/simd/walk_body.h"
+#include "engine/simd/words_body.h"
 
-#include "engine/simd/lazy_body.h" /* it uses the rows */
+/* These use the rows and the words. */
+#include "engine/simd/lazy_body.h"
+#include "engine/simd/walk_body.h"
 
 const mxb_isa SIMD_NAME(mxb_isa_) = {
     .level = SIMD_LEVEL,

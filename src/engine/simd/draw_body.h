@@ -3,10 +3,8 @@
  * Each 32-bit word has a 64-bit lane to itself. The multiplier reads only the low half, so the high one is left to
  * fill with rubbish, and no round needs a shuffle. */
 
-enum {
-    ROUNDS = 10,
-    CHAINS = LANES == 4 ? 4 : 2
-}; /* CHAINS vectors are worked on together, to hide the multiplier's latency */
+enum { ROUNDS = 10, WORD_LANES = 2 * LANES, WORD_VECTORS = MXB_PACK / WORD_LANES };
+enum { CHAINS = LANES == 4 ? 4 : 2 }; /* vectors that are worked on together, to hide the multiplier's latency */
 
 static const uint64_t FIRST_MULTIPLIER = 0xD2511F53;
 static const uint64_t SECOND_MULTIPLIER = 0xCD9E8D57;
@@ -16,6 +14,7 @@ static const uint64_t SECOND_MULTIPLIER = 0xCD9E8D57;
 typedef struct {
     wvec key[ROUNDS][2];
     wvec lane[PACK_VECTORS][3];
+    ivec packed[WORD_VECTORS][3]; /* the same in 32-bit lanes, for words_body.h */
     const mxb_lane_streams *streams;
     bool interleaved; /* even lanes go through one chain, and odd lanes through the other */
 } generator;
@@ -36,40 +35,61 @@ static void place_lanes(generator *g, uint64_t group) {
         g->lane[vector][1] = first >> 32 ^ g->key[1][1];
         g->lane[vector][2] = first;
     }
+    for (size_t at = 0; LANES == 4 && g->interleaved && at < 3 * (size_t)WORD_VECTORS; at++) {
+        g->packed[at / 3][at % 3] =
+            (ivec)join_halves(g->lane[at / 3 * 2][at % 3], g->lane[at / 3 * 2 + 1][at % 3] << 32);
+    }
 }
 
 INLINE void start_generator(const mxb_lane_streams *streams, uint64_t group, bool interleaved, generator *g) {
     uint32_t key[2] = {(uint32_t)streams->stream.seed, (uint32_t)(streams->stream.seed >> 32)};
     for (int round = 0; round < ROUNDS; round++, key[0] += 0x9E3779B9, key[1] += 0xBB67AE85) {
-        g->key[round][0] = key[0] + (wvec){0};
-        g->key[round][1] = key[1] + (wvec){0};
+        g->key[round][0] = (wvec)(key[0] + (ivec){0});
+        g->key[round][1] = (wvec)(key[1] + (ivec){0});
     }
     g->streams = streams;
     g->interleaved = interleaved;
     place_lanes(g, group);
 }
 
-/* Groups must come in order. */
-INLINE void generate(generator *g, uint64_t group, size_t vector, wvec word[CHAINS][4]) {
+/* The group's share of the words after two rounds. Groups must come in order. */
+typedef struct {
+    uint64_t first, second;
+} group_share;
+
+INLINE group_share enter_group(generator *g, uint64_t group) {
     if (__builtin_expect((uint32_t)group == 0 && group > 0, 0)) {
         place_lanes(g, group);
     }
-    const uint64_t of_group = FIRST_MULTIPLIER * (uint32_t)group;
-    const uint64_t then = SECOND_MULTIPLIER * (uint32_t)(of_group >> 32 ^ g->streams->stream.index ^ g->key[0][1][0]);
+    const uint64_t first = FIRST_MULTIPLIER * (uint32_t)group;
+    return (group_share){first,
+                         SECOND_MULTIPLIER * (uint32_t)(first >> 32 ^ g->streams->stream.index ^ g->key[0][1][0])};
+}
+
+INLINE void begin_chain(const generator *g, group_share share, size_t vector, wvec word[4]) {
+    word[0] = g->lane[vector][0] ^ share.second >> 32;
+    word[1] = share.second + (wvec){0};
+    word[2] = g->lane[vector][1] ^ share.first;
+    word[3] = g->lane[vector][2];
+}
+
+INLINE void take_round(const generator *g, size_t round, wvec word[4]) {
+    const wvec first = multiply_low_halves(word[0], FIRST_MULTIPLIER + (wvec){0});
+    const wvec second = multiply_low_halves(word[2], SECOND_MULTIPLIER + (wvec){0});
+    word[0] = second >> 32 ^ (word[1] ^ g->key[round][0]);
+    word[2] = first >> 32 ^ (word[3] ^ g->key[round][1]);
+    word[1] = second;
+    word[3] = first;
+}
+
+INLINE void generate(generator *g, uint64_t group, size_t vector, wvec word[CHAINS][4]) {
+    const group_share share = enter_group(g, group);
     UNROLLED for (size_t c = 0; c < CHAINS; c++) {
-        word[c][0] = g->lane[vector + c][0] ^ then >> 32;
-        word[c][1] = then + (wvec){0};
-        word[c][2] = g->lane[vector + c][1] ^ of_group;
-        word[c][3] = g->lane[vector + c][2];
+        begin_chain(g, share, vector + c, word[c]);
     }
     UNROLLED for (size_t round = 2; round < ROUNDS; round++) {
         UNROLLED for (size_t c = 0; c < CHAINS; c++) {
-            const wvec first = multiply_low_halves(word[c][0], FIRST_MULTIPLIER + (wvec){0});
-            const wvec second = multiply_low_halves(word[c][2], SECOND_MULTIPLIER + (wvec){0});
-            word[c][0] = second >> 32 ^ (word[c][1] ^ g->key[round][0]);
-            word[c][2] = first >> 32 ^ (word[c][3] ^ g->key[round][1]);
-            word[c][1] = second;
-            word[c][3] = first;
+            take_round(g, round, word[c]);
         }
     }
 }
@@ -89,38 +109,6 @@ INLINE void generate(generator *g, uint64_t group, size_t vector, wvec word[CHAI
             }                                                                                                          \
         }                                                                                                              \
     }
-
-/* One group's words, from an interleaved generator: two operations put them in the order of the lanes. */
-INLINE void draw_words(generator *g, uint64_t group, uint32_t words[4][MXB_PACK]) {
-    for (size_t vector = 0; vector < PACK_VECTORS; vector += CHAINS) {
-        wvec word[CHAINS][4];
-        generate(g, group, vector, word);
-        UNROLLED for (size_t at = 0; at < 2 * (size_t)CHAINS; at++) {
-            const size_t c = at / 4 * 2;
-            *(ivec *)&words[at % 4][(vector + c) * LANES] =
-                (ivec)join_halves(word[c][at % 4], word[c + 1][at % 4] << 32);
-        }
-    }
-}
-
-/* Uniform noise is the midpoint of one of 2^32 cells of [-size, size]. Its sign is the word's top bit. */
-INLINE vec noise_of(wvec word, bool signs, double size) {
-    if (signs) {
-        return (vec)((wvec)splat(-size) ^ word >> 31 << 63);
-    }
-    const vec offset = (vec)join_halves(word, (wvec)splat(0x1p52)); /* 2^52 + word */
-    const vec whole = offset - (0x1p52 + 0x1p31);
-    /* Either way there is one rounding. */
-    return LANES > 2 ? fused(whole, splat(size * 0x1p-31), splat(size * 0x1p-32)) : (whole + 0.5) * (size * 0x1p-31);
-}
-
-static void add_noise(const mxb_lane_streams *streams, uint64_t group, size_t groups, bool signs, double size,
-                      double (*label)[MXB_PACK]) {
-    FOR_EACH_DRAW(UNROLLED for (size_t i = 0; i < 4; i++) {
-        double *own = &label[4 * at + i][lane];
-        store(own, load(own) + noise_of(w[i], signs, size));
-    })
-}
 
 /* As mxb_uniform_of. */
 INLINE vec uniform_of(wvec high, wvec low) {

@@ -11,7 +11,7 @@ INLINE vec projection_factor(vec square, double radius) {
     return (vec)(((wvec)shrink & outside) | ((wvec)splat(1) & ~outside));
 }
 
-/* ---- Any number of features, in memory ---- */
+/* ---- Any number of features ---- */
 
 /* `here` and `there` are the features of the move's two states. `reward` is NULL for e. */
 INLINE void step_td_column(const mxb_td_steps *s, const double *here, const double *there, const double *reward,
@@ -50,7 +50,7 @@ INLINE void step_td_column(const mxb_td_steps *s, const double *here, const doub
     }
 }
 
-static void step_td_in_memory(const mxb_td_steps *given) {
+static void many_td_steps(const mxb_td_steps *given) {
     const mxb_frame frame = *given->frame; /* local copies cannot alias the columns */
     mxb_td_steps s = *given;
     s.frame = &frame;
@@ -78,9 +78,9 @@ static void step_td_in_memory(const mxb_td_steps *given) {
     }
 }
 
-/* ---- A few features, in registers, for one vector of lanes at a time ---- */
+/* ---- A few features, whose loops unroll ---- */
 
-enum { MOST_TD_COLUMNS = 3 };
+enum { MOST_TD_COLUMNS = 3, TD_VECTORS = LANES == 2 ? 2 : PACK_VECTORS };
 
 INLINE void features_of_states(const mxb_frame *frame, const uint32_t *state, size_t size, vec *features) {
     const double *row[LANES];
@@ -90,63 +90,81 @@ INLINE void features_of_states(const mxb_frame *frame, const uint32_t *state, si
     }
 }
 
-INLINE void step_few_features(vec *w, size_t size, const vec *here, vec gain, bool projects, double radius) {
-    UNROLLED for (size_t j = 0; j < size; j++) {
-        w[j] = fused(gain, here[j], w[j]);
+/* The columns are w, then e if there is one, and then the shadow if there is one. */
+typedef struct {
+    size_t size, count;
+    double *column[MOST_TD_COLUMNS];
+    bool projects;
+} td_columns;
+
+/* For vector v of the lanes at step k. It leaves the features of the move's end in `there`. */
+INLINE void find_td_gains(const mxb_td_steps *s, td_columns c, size_t k, size_t v, const vec *here, vec *there,
+                          vec gain[MOST_TD_COLUMNS]) {
+    const mxb_frame frame = {.stride = MXB_ROW_ALIGNMENT, .rows = s->frame->rows};
+    const vec gamma = broadcast(s->gamma + k);
+    const vec push = gamma * load(s->samples.label[k] + v * LANES);
+    vec rise[MXB_LANE_STATES];
+    features_of_states(&frame, s->samples.next[k] + v * LANES, c.size, rise);
+    UNROLLED for (size_t j = 0; j < c.size; j++) {
+        there[j] = rise[j];
+        rise[j] = fused(splat(s->discount), rise[j], -here[j]);
     }
-    const vec square = projects ? lane_dot(w, w, size) : (vec){0};
-    if (projects && __builtin_expect(any_outside(square, radius), 0)) {
-        const vec factor = projection_factor(square, radius);
-        UNROLLED for (size_t j = 0; j < size; j++) {
-            w[j] *= factor;
+    UNROLLED for (size_t i = 0; i < c.count; i++) {
+        vec w[MXB_LANE_STATES];
+        UNROLLED for (size_t j = 0; j < c.size; j++) {
+            w[j] = load(c.column[i] + j * MXB_PACK + v * LANES);
+        }
+        gain[i] = fused(gamma, lane_dot(rise, w, c.size), i == 1 && !c.projects && s->e ? 0 * push : push);
+    }
+}
+
+INLINE void apply_td_gains(td_columns c, size_t v, const vec *here, const vec gain[MOST_TD_COLUMNS], double radius) {
+    vec square[MOST_TD_COLUMNS];
+    ivec outside = {0};
+    UNROLLED for (size_t i = 0; i < c.count; i++) {
+        vec w[MXB_LANE_STATES];
+        UNROLLED for (size_t j = 0; j < c.size; j++) {
+            double *entry = c.column[i] + j * MXB_PACK + v * LANES;
+            store(entry, w[j] = fused(gain[i], here[j], load(entry)));
+        }
+        square[i] = lane_dot(w, w, c.size);
+        outside |= (ivec)(square[i] > splat(radius * radius));
+    }
+    if (c.projects && __builtin_expect(any_set(outside), 0)) {
+        UNROLLED for (size_t i = 0; i < c.count; i++) {
+            const vec factor = projection_factor(square[i], radius);
+            UNROLLED for (size_t j = 0; j < c.size; j++) {
+                double *entry = c.column[i] + j * MXB_PACK + v * LANES;
+                store(entry, factor * load(entry));
+            }
         }
     }
 }
 
-/* The columns are w, then e if there is one, and then the shadow if there is one. */
-INLINE void td_steps_in_registers(const mxb_td_steps *given, size_t first, size_t size, size_t columns, bool projects) {
-    const mxb_td_steps s = *given;
-    const mxb_frame frame = {.stride = MXB_ROW_ALIGNMENT, .rows = s.frame->rows};
-    double *const column[MOST_TD_COLUMNS] = {s.w, s.e ? s.e : s.shadow, s.shadow};
-    const double second_is_forced = s.e ? 0 : 1;
-    vec w[MOST_TD_COLUMNS][MXB_LANE_STATES];
-    vec here[MXB_LANE_STATES];
-    UNROLLED for (size_t at = 0; at < columns * size; at += size) {
-        UNROLLED for (size_t j = 0; j < size; j++) {
-            w[at / size][j] = load(column[at / size] + j * MXB_PACK + first);
-        }
-    }
-    features_of_states(&frame, s.samples.state[0] + first, size, here);
+/* A step is a long chain of operations that wait for one another. So several vectors of lanes take its first
+ * half, and then they take the second. */
+INLINE void few_td_steps(const mxb_td_steps *given, size_t size, size_t count, bool projects) {
+    const mxb_frame frame = {.stride = MXB_ROW_ALIGNMENT, .rows = given->frame->rows};
+    mxb_td_steps s = *given;
+    s.frame = &frame;
+    const td_columns columns = {size, count, {s.w, s.e ? s.e : s.shadow, s.shadow}, projects};
+    vec features[2][PACK_VECTORS][MXB_LANE_STATES];
     for (size_t k = 0; k < s.samples.count; k++) {
-        vec there[MXB_LANE_STATES];
-        vec rise[MXB_LANE_STATES];
-        if (!s.chained) {
-            features_of_states(&frame, s.samples.state[k] + first, size, here);
+        vec gain[TD_VECTORS][MOST_TD_COLUMNS];
+        for (size_t v = 0; (k == 0 || !s.chained) && v < PACK_VECTORS; v++) {
+            features_of_states(&frame, s.samples.state[k] + v * LANES, size, features[k % 2][v]);
         }
-        features_of_states(&frame, s.samples.next[k] + first, size, there);
-        UNROLLED for (size_t j = 0; j < size; j++) {
-            rise[j] = fused(splat(s.discount), there[j], -here[j]);
+        for (size_t at = 0; s.sum && at < size * MXB_PACK; at += LANES) {
+            store(s.sum + at, load(s.sum + at) + (s.e ? load(s.w + at) + load(s.e + at) : load(s.w + at)));
         }
-        if (s.sum) {
-            UNROLLED for (size_t j = 0; j < size; j++) {
-                double *sum = s.sum + j * MXB_PACK + first;
-                store(sum, load(sum) + (columns > 1 && s.e ? w[0][j] + w[1][j] : w[0][j]));
+        for (size_t first = 0; first < PACK_VECTORS; first += TD_VECTORS) {
+            UNROLLED for (size_t i = 0; i < TD_VECTORS; i++) {
+                const size_t v = first + i;
+                find_td_gains(&s, columns, k, v, features[k % 2][v], features[1 - k % 2][v], gain[i]);
             }
-        }
-        const vec gamma = broadcast(s.gamma + k);
-        const vec push = gamma * load(s.samples.label[k] + first);
-        UNROLLED for (size_t c = 0; c < columns; c++) {
-            const vec gain =
-                fused(gamma, lane_dot(rise, w[c], size), c == 1 && !projects ? second_is_forced * push : push);
-            step_few_features(w[c], size, here, gain, projects, s.radius);
-        }
-        UNROLLED for (size_t j = 0; j < size; j++) {
-            here[j] = there[j];
-        }
-    }
-    UNROLLED for (size_t at = 0; at < columns * size; at += size) {
-        UNROLLED for (size_t j = 0; j < size; j++) {
-            store(column[at / size] + j * MXB_PACK + first, w[at / size][j]);
+            UNROLLED for (size_t i = 0; i < TD_VECTORS; i++) {
+                apply_td_gains(columns, first + i, features[k % 2][first + i], gain[i], s.radius);
+            }
         }
     }
 }
@@ -154,16 +172,12 @@ INLINE void td_steps_in_registers(const mxb_td_steps *given, size_t first, size_
 /* A projection has no e. */
 INLINE void sized_td_steps(const mxb_td_steps *s, size_t size) {
     const size_t columns = 1 + (size_t)(s->e != NULL) + (size_t)(s->shadow != NULL);
-    for (size_t first = 0; first < MXB_PACK; first += LANES) {
-        if (s->radius > 0) {
-            columns == 1 ? td_steps_in_registers(s, first, size, 1, true)
-                         : td_steps_in_registers(s, first, size, 2, true);
-        } else if (columns == 3) {
-            td_steps_in_registers(s, first, size, 3, false);
-        } else {
-            columns == 1 ? td_steps_in_registers(s, first, size, 1, false)
-                         : td_steps_in_registers(s, first, size, 2, false);
-        }
+    if (s->radius > 0) {
+        columns == 1 ? few_td_steps(s, size, 1, true) : few_td_steps(s, size, 2, true);
+    } else if (columns == 3) {
+        few_td_steps(s, size, 3, false);
+    } else {
+        columns == 1 ? few_td_steps(s, size, 1, false) : few_td_steps(s, size, 2, false);
     }
 }
 
@@ -171,6 +185,6 @@ static void step_td(const mxb_td_steps *steps) {
     switch (steps->frame->size) {
         SMALL_SIZES(sized_td_steps(steps, SIZE))
     default:
-        step_td_in_memory(steps);
+        many_td_steps(steps);
     }
 }

@@ -1,7 +1,5 @@
 /* A finite chain's walk, for all the runs of a pack. */
 
-enum { WORD_LANES = 2 * LANES, WORD_VECTORS = MXB_PACK / WORD_LANES };
-
 /* Step k for each lane by itself, for when some word ties with its cell's cut. */
 static __attribute__((noinline)) void move_one_by_one(const mxb_sample_source *source, size_t k,
                                                       const uint32_t *words) {
@@ -46,7 +44,7 @@ INLINE void walk_with(mxb_sample_source *source, size_t from, size_t to, unsigne
     const double *labels = source->state_label;
     uint32_t(*states)[MXB_PACK] = source->state;
     double(*label)[MXB_PACK] = source->label;
-    _Alignas(64) uint32_t words[MXB_STEP_BLOCK][MXB_PACK];
+    _Alignas(64) uint32_t words[4][MXB_PACK];
     ivec state[WORD_VECTORS];
     memcpy(state, source->current, sizeof state);
     brief_table brief;
@@ -55,22 +53,29 @@ INLINE void walk_with(mxb_sample_source *source, size_t from, size_t to, unsigne
     }
     generator g;
     start_generator(&streams, first_group + from / 4, true, &g);
+    draw_words(&g, first_group + from / 4, words);
     for (size_t group = from / 4; 4 * group < to; group++) {
-        draw_words(&g, first_group + group, words + 4 * group);
-    }
-    for (size_t k = from; k < to; k++) {
-        const bool decided = brief_bits ? move_briefly(&brief, brief_bits, (const ivec *)words[k], state)
-                                        : move_exactly(alias.cell, alias.bits, (const ivec *)words[k], state);
-        if (__builtin_expect(!decided, 0)) {
-            move_one_by_one(source, k, words[k]);
+        words_under_way next;
+        begin_words(&g, first_group + group + 1, &next);
+        UNROLLED for (size_t i = 0; i < 4; i++) {
+            const size_t k = 4 * group + i;
+            if (__builtin_expect(k >= from && k < to, 1)) {
+                const bool decided = brief_bits ? move_briefly(&brief, brief_bits, (const ivec *)words[i], state)
+                                                : move_exactly(alias.cell, alias.bits, (const ivec *)words[i], state);
+                if (__builtin_expect(!decided, 0)) {
+                    move_one_by_one(source, k, words[i]);
+                }
+                UNROLLED for (size_t v = 0; v < WORD_VECTORS; v++) {
+                    ivec *stored = (ivec *)states[k] + v;
+                    *stored = state[v] = decided ? state[v] : *stored;
+                }
+                if (k > from) { /* a step behind, to fill the time that a move waits for the last */
+                    look_up_labels(labels, states[k - 1], label[k - 1], few);
+                }
+            }
+            take_quarter(&g, i, &next);
         }
-        UNROLLED for (size_t v = 0; v < WORD_VECTORS; v++) {
-            ivec *stored = (ivec *)states[k] + v;
-            *stored = state[v] = decided ? state[v] : *stored;
-        }
-        if (k > from) { /* a step behind, to fill the time that a move waits for the last */
-            look_up_labels(labels, states[k - 1], label[k - 1], few);
-        }
+        finish_words(&next, words);
     }
     look_up_labels(labels, states[to - 1], label[to - 1], few);
     memcpy(source->current, states[to - 1], sizeof source->current);
@@ -129,33 +134,44 @@ static void walk_moves(mxb_sample_source *given, size_t from, size_t to) {
     const mxb_sample_source source = *given;
     const mxb_move_form form = *source.problem->samples.moves;
     const uint32_t states = (uint32_t)source.problem->chain->states;
-    const size_t streams = mxb_moves_lie_apart(&form) ? 2 : 1;
-    const mxb_lane_streams stream[] = {{{source.seed, 0, MXB_DRAW_MOVE, 1}, given->key},
-                                       {{source.seed, 0, MXB_DRAW_MOVE, 2}, given->key}};
-    _Alignas(64) uint32_t words[2][MXB_STEP_BLOCK][MXB_PACK];
-    generator g[2];
-    for (size_t i = 0; i < streams; i++) {
-        start_generator(&stream[i], (source.first + from) / 4, true, &g[i]);
+    const bool apart = mxb_moves_lie_apart(&form);
+    const uint64_t first_group = source.first / 4;
+    const mxb_lane_streams within = {{source.seed, 0, MXB_DRAW_MOVE, 1}, given->key};
+    const mxb_lane_streams between = {{source.seed, 0, MXB_DRAW_MOVE, 2}, given->key};
+    _Alignas(64) uint32_t words[4][MXB_PACK];
+    _Alignas(64) uint32_t words_between[MXB_STEP_BLOCK][MXB_PACK];
+    generator g;
+    if (apart) {
+        start_generator(&between, first_group + from / 4, true, &g);
     }
+    for (size_t group = from / 4; apart && 4 * group < to; group++) {
+        draw_words(&g, first_group + group, words_between + 4 * group);
+    }
+    start_generator(&within, first_group + from / 4, true, &g);
+    draw_words(&g, first_group + from / 4, words);
     ivec state[WORD_VECTORS];
     memcpy(state, source.current, sizeof state);
-    for (size_t k = from, drawn = from / 4 * 4; k < to; k++) {
-        const uint64_t position = source.first + k;
-        for (; drawn < MXB_MIN(k + 4, to); drawn += 4) {
-            for (size_t i = 0; i < streams; i++) {
-                draw_words(&g[i], (source.first + drawn) / 4, words[i] + drawn);
+    for (size_t group = from / 4; 4 * group < to; group++) {
+        words_under_way next;
+        begin_words(&g, first_group + group + 1, &next);
+        UNROLLED for (size_t i = 0; i < 4; i++) {
+            const size_t k = 4 * group + i;
+            const uint64_t position = source.first + k;
+            if (__builtin_expect(k >= from && k < to, 1)) {
+                if (apart && position > 0) {
+                    pick_all(given, &form.between.alias, words_between[k], 2 * position, state, source.state[k]);
+                }
+                UNROLLED for (size_t v = 0; v < WORD_VECTORS; v++) {
+                    ((ivec *)source.state[k])[v] = state[v];
+                }
+                pick_all(given, &form.within.alias, words[i], 2 * position + 1, state, source.next[k]);
+                if (k > from) {
+                    look_up_rewards(&source, form.reward, states, k - 1);
+                }
             }
+            take_quarter(&g, i, &next);
         }
-        if (streams == 2 && position > 0) {
-            pick_all(given, &form.between.alias, words[1][k], 2 * position, state, source.state[k]);
-        }
-        UNROLLED for (size_t v = 0; v < WORD_VECTORS; v++) {
-            ((ivec *)source.state[k])[v] = state[v];
-        }
-        pick_all(given, &form.within.alias, words[0][k], 2 * position + 1, state, source.next[k]);
-        if (k > from) {
-            look_up_rewards(&source, form.reward, states, k - 1);
-        }
+        finish_words(&next, words);
     }
     look_up_rewards(&source, form.reward, states, to - 1);
     memcpy(given->current, source.next[to - 1], sizeof given->current);
