@@ -41,6 +41,11 @@ INLINE wvec widen(const uint32_t *words) {
     return (wvec)_mm256_cvtepu32_epi64(_mm_loadu_si128((const __m128i *)words));
 }
 
+/* Each word less 2^31. */
+INLINE vec from_middle(const uint32_t *words) {
+    return _mm256_cvtepi32_pd(_mm_xor_si128(_mm_loadu_si128((const __m128i *)words), _mm_set1_epi32(INT32_MIN)));
+}
+
 INLINE vec root(vec a) {
     return _mm256_sqrt_pd(a);
 }

@@ -55,6 +55,10 @@ INLINE wvec widen(const uint32_t *words) {
     return __builtin_convertvector(*(const narrow *)words, wvec);
 }
 
+INLINE vec from_middle(const uint32_t *words) {
+    return (vec)(widen(words) | (wvec)splat(0x1p52)) - (0x1p52 + 0x1p31);
+}
+
 INLINE vec root(vec a) {
     return (vec)_mm512_sqrt_pd((__m512d)a);
 }

@@ -34,6 +34,10 @@ INLINE wvec widen(const uint32_t *words) {
     return (wvec){words[0], words[1]};
 }
 
+INLINE vec from_middle(const uint32_t *words) {
+    return (vec)(widen(words) | (wvec)splat(0x1p52)) - (0x1p52 + 0x1p31);
+}
+
 INLINE vec root(vec a) {
     return (vec){sqrt(a[0]), sqrt(a[1])};
 }

@@ -25,6 +25,19 @@ INLINE bool move_briefly(const brief_table *table, unsigned bits, const ivec *wo
     return _mm512_cmpeq_epi32_mask((__m512i)word, (__m512i)cut) == 0;
 }
 
+typedef vec few_labels;
+
+INLINE const few_labels *load_few_labels(const double *labels, few_labels *few) {
+    *few = load(labels);
+    return few;
+}
+
+INLINE void look_up_few_labels(const few_labels *few, const uint32_t *state, double *label) {
+    UNROLLED for (size_t lane = 0; lane < MXB_PACK; lane += LANES) {
+        store(label + lane, look_up((const double *)few, select_states(state + lane), false));
+    }
+}
+
 #elif LANES == 4
 
 /* Byte shuffles are far faster than permutations of a whole vector. So each run has 16 bits of one vector. */
@@ -55,10 +68,35 @@ INLINE bool move_briefly(const brief_table *table, unsigned bits, const ivec *wo
     return !any_set((ivec)(word == cut));
 }
 
+/* Only 32-bit words can be permuted across a whole vector, so the halves of the labels are looked up apart. */
+typedef struct {
+    ivec low, high;
+} few_labels;
+
+INLINE const few_labels *load_few_labels(const double *labels, few_labels *few) {
+    for (size_t i = 0; i < MXB_LANE_STATES; i++) {
+        few->low[i] = (uint32_t)mxb_bits_of(labels[i]);
+        few->high[i] = (uint32_t)(mxb_bits_of(labels[i]) >> 32);
+    }
+    return few;
+}
+
+INLINE void look_up_few_labels(const few_labels *few, const uint32_t *state, double *label) {
+    UNROLLED for (size_t lane = 0; lane < MXB_PACK; lane += 2 * (size_t)LANES) {
+        const __m256i which = _mm256_permute4x64_epi64(_mm256_loadu_si256((const __m256i *)(state + lane)), 0xD8);
+        const __m256i low = _mm256_permutevar8x32_epi32((__m256i)few->low, which);
+        const __m256i high = _mm256_permutevar8x32_epi32((__m256i)few->high, which);
+        store(label + lane, (vec)_mm256_unpacklo_epi32(low, high));
+        store(label + lane + LANES, (vec)_mm256_unpackhi_epi32(low, high));
+    }
+}
+
 #else /* there is no such move */
 
-typedef char brief_table;
+typedef char brief_table, few_labels;
 
+#define load_few_labels(labels, few) (few)
+#define look_up_few_labels(few, state, label) (void)(few)
 #define load_brief(brief, table) (void)(table)
 #define move_briefly(table, bits, words, state) false
 

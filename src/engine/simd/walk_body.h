@@ -30,14 +30,19 @@ INLINE bool move_exactly(const mxb_alias_cell *cells, unsigned bits, const ivec 
     return !any_set(tied);
 }
 
-INLINE void look_up_labels(const double *table, const uint32_t *state, double *label, bool few) {
+/* `few` has the same labels if there are at most 8 states, and is NULL if not. */
+INLINE void look_up_labels(const double *table, const few_labels *few, const uint32_t *state, double *label) {
+    if (few) {
+        look_up_few_labels(few, state, label);
+        return;
+    }
     UNROLLED for (size_t lane = 0; lane < MXB_PACK; lane += LANES) {
-        store(label + lane, few ? look_up(table, select_states(state + lane), false) : gather(table, state + lane, 1));
+        store(label + lane, gather(table, state + lane, 1));
     }
 }
 
-/* With `brief_bits` of 0 it takes whole cells. With `few` the labels fit in one vector. */
-INLINE void walk_with(mxb_sample_source *source, size_t from, size_t to, unsigned brief_bits, bool few) {
+/* With `brief_bits` of 0 it takes whole cells. With 2 there are at most 8 states. */
+INLINE void walk_with(mxb_sample_source *source, size_t from, size_t to, unsigned brief_bits) {
     const mxb_lane_streams streams = {{source->seed, 0, MXB_DRAW_MOVE, 0}, source->key};
     const mxb_alias alias = source->problem->chain->next;
     const uint64_t first_group = source->first / 4;
@@ -51,6 +56,8 @@ INLINE void walk_with(mxb_sample_source *source, size_t from, size_t to, unsigne
     if (brief_bits) {
         load_brief(alias.brief, &brief);
     }
+    few_labels own_labels;
+    const few_labels *few = brief_bits == 2 ? load_few_labels(labels, &own_labels) : NULL;
     generator g;
     start_generator(&streams, first_group + from / 4, true, &g);
     draw_words(&g, first_group + from / 4, words);
@@ -70,14 +77,14 @@ INLINE void walk_with(mxb_sample_source *source, size_t from, size_t to, unsigne
                     *stored = state[v] = decided ? state[v] : *stored;
                 }
                 if (k > from) { /* a step behind, to fill the time that a move waits for the last */
-                    look_up_labels(labels, states[k - 1], label[k - 1], few);
+                    look_up_labels(labels, few, states[k - 1], label[k - 1]);
                 }
             }
             take_quarter(&g, i, &next);
         }
         finish_words(&next, words);
     }
-    look_up_labels(labels, states[to - 1], label[to - 1], few);
+    look_up_labels(labels, few, states[to - 1], label[to - 1]);
     memcpy(source->current, states[to - 1], sizeof source->current);
 }
 
@@ -87,11 +94,11 @@ static void walk(mxb_sample_source *source, size_t from, size_t to) {
         return;
     }
     if (!next->brief || LANES == 2) {
-        walk_with(source, from, to, 0, false);
-    } else if (next->bits == 2) { /* so there are at most 8 states */
-        walk_with(source, from, to, 2, LANES == 8);
+        walk_with(source, from, to, 0);
+    } else if (next->bits == 2) {
+        walk_with(source, from, to, 2);
     } else {
-        walk_with(source, from, to, 1, false);
+        walk_with(source, from, to, 1);
     }
 }
 
@@ -125,7 +132,7 @@ INLINE void look_up_rewards(const mxb_sample_source *source, const double *by_mo
     for (size_t lane = 0; by_move && lane < MXB_PACK; lane++) {
         move[lane] = source->state[k][lane] * states + source->next[k][lane];
     }
-    look_up_labels(by_move ? by_move : source->state_label, by_move ? move : source->state[k], source->label[k], false);
+    look_up_labels(by_move ? by_move : source->state_label, NULL, by_move ? move : source->state[k], source->label[k]);
 }
 
 /* Words are drawn a group ahead, and rewards are found a step behind, to fill the time that a move waits for the last.

@@ -96,8 +96,7 @@ INLINE vec noise_of(const uint32_t *words, bool signs, double size) {
     if (signs) {
         return (vec)((wvec)splat(-size) ^ widen(words) >> 31 << 63);
     }
-    const vec offset = (vec)(widen(words) | (wvec)splat(0x1p52)); /* 2^52 + word */
-    const vec whole = offset - (0x1p52 + 0x1p31);
+    const vec whole = from_middle(words);
     /* Either way there is one rounding. */
     return LANES > 2 ? fused(whole, splat(size * 0x1p-31), splat(size * 0x1p-32)) : (whole + 0.5) * (size * 0x1p-31);
 }
