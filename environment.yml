@@ -17,5 +17,6 @@ dependencies:
   - libmagic
   - sleef >=3.5,<4
   - nlopt
+  - arpack * nompi*
   - openmpi
   - gnuplot

@@ -51,7 +51,7 @@ def compare(commit: str, loads: List[Workload], folder: Path, flags: List[str]) 
     table(f"Beside {commit} {' '.join(flags)}", "work", "then", "now", "times as fast", "mean squares differ by")
     for load in loads:
         run = partial(once, load.study_in(folder), *flags, runs=load.runs)
-        best = in_turn({"old": partial(run, program=program), "new": run})
+        best = in_turn({"old": partial(run, program=program), "new": run}, 9)
         old, new = best["old"], best["new"]
         row(load.name, f"{old.core_ns:.2f} ns", f"{new.core_ns:.2f} ns", f"{new.rate / old.rate:.2f}",
             difference(old, new))

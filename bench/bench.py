@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Callable, Dict, List, Optional
 
 import against
+import graphs
 import learners
 import peers
 import scaling
@@ -31,7 +32,7 @@ def engines(loads: List[Workload], folder: Path, flags: List[str]) -> None:
         run = partial(once, load.study_in(folder), *flags, runs=load.runs // 2)
         rivals: Dict[str, Callable[[], Optional[Timing]]] = {
             engine: partial(run, "--engine", engine) for engine in ENGINES if can_run(load.study_in(folder), engine)}
-        found = in_turn(rivals, 3)
+        found = in_turn(rivals, 7)
         default = run(runs=16).engine
         row(load.name, *[f"{found[engine].core_ns:.1f}" if engine in found else "" for engine in ENGINES], default,
             f"{max(timing.rate for timing in found.values()) / found[default].rate:.2f}")
@@ -48,11 +49,11 @@ def commands(folder: Path, graph: Optional[str]) -> None:
 
 
 def main() -> None:
-    usual = ["peers", "learners", "engines", "scaling", "tails", "commands"]
+    usual = ["peers", "learners", "engines", "scaling", "tails", "graphs", "commands"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART",
                         help=f"any of {', '.join(usual)}; avx2, for the peers with --isa avx2; or a GRAPH.mtx for the "
-                        "commands. With none it does the first six, unless --against is given")
+                        "commands. With none it does the first seven, unless --against is given")
     parser.add_argument("--against", metavar="COMMIT", help="build that commit, and run it and this tree in turn")
     parser.add_argument("--isa", help="the instruction set for --against, peers, learners and engines")
     given = parser.parse_args()
@@ -71,6 +72,7 @@ def main() -> None:
             "engines": partial(engines, loads, folder, flags),
             "scaling": partial(scaling.measure, folder),
             "tails": tails.measure,
+            "graphs": partial(graphs.compare, folder, given.against),
             "commands": partial(commands, folder, graph)}
         if given.against:
             against.compare(given.against, loads, folder, flags)

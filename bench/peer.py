@@ -12,7 +12,10 @@ import numpy as np
 def main() -> None:
     kind, path, runs, seed = sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
     arrays = dict(np.load(path))
-    if "first" not in arrays:
+    if "indptr" in arrays:
+        import peer_graph
+        run = peer_graph.prepare(arrays)
+    elif "first" not in arrays:
         import peer_learners
         run = peer_learners.prepare(arrays)
     elif kind == "Numba":

@@ -17,7 +17,7 @@ endfunction()
 
 function(require_header header debian conda)
   string(MAKE_C_IDENTIFIER ${header} name)
-  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES openblas)
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES openblas arpack)
   if(NOT ${name}_INCLUDE_DIR)
     report_missing(${header} ${debian} ${conda})
   endif()
@@ -40,6 +40,7 @@ require_library(jansson.h jansson libjansson-dev jansson)
 require_library(utf8proc.h utf8proc libutf8proc-dev libutf8proc)
 require_library(magic.h magic libmagic-dev libmagic)
 require_library(sleef.h sleef libsleef-dev sleef)
+require_library(arpack.h arpack libarpack2-dev arpack)
 require_library(nlopt.h nlopt libnlopt-dev nlopt)
 
 # OpenBLAS has LAPACKE inside, unless it was built without it, as on Debian.

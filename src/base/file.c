@@ -56,7 +56,8 @@ static mxb_status read_bytes(const char *path, mxb_place named_at, size_t most_b
     return MXB_BAD_AT(named_at, "'%s' is larger than the limit of %zu MiB for such a file", path, most_bytes >> 20);
 }
 
-mxb_status mxb_read_file(const char *path, mxb_place named_at, size_t most_bytes, mxb_text *bytes, mxb_error *error) {
+mxb_status mxb_read_file(const char *path, mxb_place named_at, size_t most_bytes, const mxb_monitor *monitor,
+                         mxb_text *bytes, mxb_error *error) {
     MXB_TRY(read_bytes(path, named_at, most_bytes, bytes, error));
     if (!mxb_is_gzip(bytes)) {
         return MXB_OK;
@@ -64,7 +65,7 @@ mxb_status mxb_read_file(const char *path, mxb_place named_at, size_t most_bytes
     MXB_TEXT(packed);
     packed = *bytes;
     *bytes = (mxb_text){0};
-    MXB_TRY(mxb_gunzip(path, &packed, most_bytes, bytes, error));
+    MXB_TRY(mxb_gunzip(path, &packed, most_bytes, monitor, bytes, error));
     if (bytes->length > most_bytes) {
         return MXB_BAD_AT(named_at, "'%s' unpacks to more than the limit of %zu MiB for such a file", path,
                           most_bytes >> 20);

@@ -2,11 +2,13 @@
 #ifndef MXB_BASE_FILE_H
 #define MXB_BASE_FILE_H
 
+#include "base/parallel.h"
 #include "base/text.h"
 
 /* A gzipped file is unpacked, and the limit holds for the unpacked bytes too. A fault is reported at `named_at`, the
- * place that named the file, which may be empty. */
-mxb_status mxb_read_file(const char *path, mxb_place named_at, size_t most_bytes, mxb_text *bytes, mxb_error *error);
+ * place that named the file, which may be empty. `monitor` may be NULL. */
+mxb_status mxb_read_file(const char *path, mxb_place named_at, size_t most_bytes, const mxb_monitor *monitor,
+                         mxb_text *bytes, mxb_error *error);
 /* Reads up to `size` bytes from the start of a file. Returns an errno value. */
 int mxb_read_head(const char *path, char *head, size_t size, size_t *count);
 /* Writes beside the file, syncs, and renames. On failure the old file is untouched. A symbolic link stays one, even if

@@ -30,8 +30,8 @@ static int inflate_block(z_stream *stream, const char **at, const char *end, mxb
 }
 
 /* gzread would pass over whatever follows the last member, so rows that were appended as plain text would be lost. */
-mxb_status mxb_gunzip(const char *path, const mxb_text *packed, size_t most_bytes, mxb_text *unpacked,
-                      mxb_error *error) {
+mxb_status mxb_gunzip(const char *path, const mxb_text *packed, size_t most_bytes, const mxb_monitor *monitor,
+                      mxb_text *unpacked, mxb_error *error) {
     __attribute__((cleanup(release_stream))) z_stream stream = {0};
     const char *at = packed->data;
     const char *end = at + packed->length;
@@ -40,6 +40,9 @@ mxb_status mxb_gunzip(const char *path, const mxb_text *packed, size_t most_byte
         if (unpacked->length + BLOCK >= unpacked->capacity) {
             MXB_TRY(mxb_require_memory(2.0 * (double)unpacked->capacity, path, "use a smaller file", error));
         }
+        MXB_TRY(monitor && unpacked->length > (size_t)64 * BLOCK
+                    ? mxb_tick(monitor, "unpacking a file", (double)(at - packed->data), (double)packed->length, error)
+                    : MXB_OK);
         code = inflate_block(&stream, &at, end, unpacked);
         while (code == Z_STREAM_END && at < end && *at == '\0') {
             at++; /* padding */

@@ -5,7 +5,8 @@
 #include <stdint.h>
 
 enum {
-    MXB_MOST_STATES = 16384,
+    MXB_MOST_STATES = 1 << 27,
+    MXB_MOST_DENSE_STATES = 16384,    /* where a matrix over the states is kept whole; a chain with more is large */
     MXB_MOST_DIMENSIONS = 16384,      /* of x, or of w in a quadratic problem */
     MXB_MOST_CUSTOM_DIMENSIONS = 256, /* for a program's own chain or kernel; also its draws a step */
     MXB_MOST_CASES = 10000,
@@ -22,9 +23,11 @@ enum {
     MXB_PACK = 16 /* runs that an engine makes together */
 };
 
+#define MXB_MOST_MOVES UINT64_C(2000000000)
 #define MXB_MOST_RUNS UINT64_C(100000000000)
 #define MXB_MOST_STEPS UINT64_C(1000000000000)
 #define MXB_MOST_STUDY_BYTES ((size_t)64 << 20)
-#define MXB_MOST_TABLE_BYTES ((size_t)2048 << 20)
+#define MXB_MOST_STORED_BYTES ((size_t)16 << 20) /* of an input that a results file carries */
+#define MXB_MOST_TABLE_BYTES ((size_t)8192 << 20)
 
 #endif

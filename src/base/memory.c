@@ -4,8 +4,17 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+/* Jumps around a large array otherwise wait more for the page tables than for the data. It is only a hint. */
+static void prefer_huge_pages(char *block, size_t bytes) {
+    const size_t skipped = HUGE_PAGE - (uintptr_t)block % HUGE_PAGE;
+    if (bytes >= 2 * (size_t)HUGE_PAGE) {
+        (void)madvise(block + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    }
+}
 
 struct mxb_chunk {
     struct mxb_chunk *previous;
@@ -24,6 +33,7 @@ void *mxb_arena_alloc(mxb_arena *arena, size_t count, size_t size) {
     chunk->previous = arena->last;
     arena->last = chunk;
     char *start = (char *)(chunk + 1);
+    prefer_huge_pages(start, bytes);
     return start + (CACHE_LINE - (uintptr_t)start % CACHE_LINE);
 }
 

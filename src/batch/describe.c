@@ -5,6 +5,8 @@
 #include "base/machine.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 mxb_status mxb_extend_list(mxb_arena *arena, const char **list, const char *more, mxb_error *error) {
@@ -71,6 +73,17 @@ mxb_status mxb_describe_runs(const mxb_cases *cases, mxb_results *r, mxb_error *
     return mxb_text_keep(&text, &r->arena, &r->study, error);
 }
 
+static mxb_status describe_input(const mxb_input *input, size_t i, mxb_results *r, mxb_error *error) {
+    MXB_TRY(mxb_keep(input->name, &r->arena, &r->input_name[i], error));
+    if (input->digest) {
+        char whole[PATH_MAX];
+        MXB_TRY(mxb_keep(input->digest, &r->arena, &r->input_digest[i], error));
+        return mxb_keep(realpath(input->path, whole) ? whole : input->path, &r->arena, &r->input_path[i], error);
+    }
+    mxb_put_bytes(&r->input[i], input->bytes, input->length);
+    return mxb_text_check(&r->input[i], error);
+}
+
 static mxb_status describe_provenance(const mxb_cases *cases, mxb_results *r, mxb_error *error) {
     MXB_TEXT(text);
     char word[128];
@@ -91,9 +104,7 @@ static mxb_status describe_provenance(const mxb_cases *cases, mxb_results *r, mx
     r->confidence = cases->confidence;
     r->looks = mxb_cases_stop_early(cases) ? MXB_LOOKS : 1;
     for (size_t i = 0; i < cases->inputs.count; i++) {
-        MXB_TRY(mxb_keep(cases->inputs.input[i].name, &r->arena, &r->input_name[i], error));
-        mxb_put_bytes(&r->input[i], cases->inputs.input[i].bytes, cases->inputs.input[i].length);
-        MXB_TRY(mxb_text_check(&r->input[i], error));
+        MXB_TRY(describe_input(&cases->inputs.input[i], i, r, error));
     }
     return MXB_OK;
 }

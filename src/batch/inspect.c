@@ -65,7 +65,7 @@ mxb_status mxb_plan_stored(const mxb_results *stored, const mxb_monitor *monitor
     options.engine = engine_asked_for(stored, options.engine);
     MXB_TRY(mxb_isa_find(options.isa, &plan->isa, error));
     MXB_TRY(mxb_stored_study(stored, study, &plan->cases, error));
-    MXB_TRY(mxb_cases_read(&plan->cases, error));
+    MXB_TRY(mxb_cases_read(&plan->cases, monitor, error));
     for (size_t c = 0; c < plan->cases.count; c++) {
         if (plan->cases.item[c].problem.custom) {
             return MXB_BAD("a custom kernel comes from a program, through mxb_study_use_kernel");

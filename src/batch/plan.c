@@ -13,7 +13,8 @@ mxb_status mxb_plan_open(const mxb_study *study, const mxb_node *root, const mxb
     MXB_TRY(mxb_isa_find(options->isa, &plan->isa, error));
     MXB_TRY(mxb_engine_needs_of(options->engine, &needs, error));
     MXB_TRY(mxb_cases_resolve(study, root, false, &plan->cases, error));
-    MXB_TRY(mxb_cases_read(&plan->cases, error));
+    const mxb_monitor monitor = {options->callback, options->user, 1};
+    MXB_TRY(mxb_cases_read(&plan->cases, &monitor, error));
     MXB_TRY(mxb_results_for(&plan->cases, &plan->results, error));
     plan->given_study = plan->results->study;
     return plan->cases.keep_runs && !options->shard ? mxb_require_room_for_runs(plan->results, plan->cases.runs, error)

@@ -19,6 +19,7 @@ static uint64_t fingerprint(const mxb_plan *plan) {
     hash = hash_bytes(hash, plan->given_study, strlen(plan->given_study));
     for (size_t i = 0; i < r->size[MXB_INPUT]; i++) {
         hash = hash_bytes(hash, r->input[i].data, r->input[i].length);
+        hash = hash_bytes(hash, r->input_digest[i], strlen(r->input_digest[i]));
     }
     return hash;
 }

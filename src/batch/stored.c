@@ -1,6 +1,8 @@
 /* Whether stored results belong to a study. */
 #include "batch/plan.h"
 
+#include "base/file.h"
+
 #include <string.h>
 
 static double no_kernel(const double *x, const double *y, size_t dimension, void *user) {
@@ -16,8 +18,15 @@ mxb_status mxb_stored_study(const mxb_results *stored, mxb_study **study, mxb_ca
     mxb_study_use_kernel(*study, &(mxb_custom_kernel){no_kernel, 1, NULL}); /* it is only compared, never run */
     MXB_TRY(mxb_cases_resolve(*study, (*study)->root, false, cases, error));
     for (size_t i = 0; i < stored->size[MXB_INPUT]; i++) {
-        const mxb_input input = {stored->input_name[i], stored->input_name[i], stored->input[i].data,
-                                 stored->input[i].length};
+        mxb_input input = {stored->input_name[i], stored->input_name[i], stored->input[i].data,
+                           stored->input[i].length};
+        if (stored->input_digest[i][0]) { /* where it was, or else under its name from here */
+            input = (mxb_input){input.name,
+                                mxb_file_exists(stored->input_path[i]) || !mxb_file_exists(input.name)
+                                    ? stored->input_path[i]
+                                    : input.name,
+                                .digest = stored->input_digest[i]};
+        }
         MXB_TRY(mxb_inputs_add(&cases->inputs, input, error));
     }
     return MXB_OK;

@@ -12,9 +12,9 @@ size_t mxb_matrix_size(const mxb_chain *chain) {
 }
 
 mxb_status mxb_chain_allocate(mxb_arena *arena, mxb_chain *chain, size_t states, bool circulant, mxb_error *error) {
-    if (states > MXB_MOST_STATES) {
+    if (states > MXB_MOST_DENSE_STATES) {
         return MXB_BAD_AT(chain->section->place, "the chain has %zu states, past the limit of %d", states,
-                          MXB_MOST_STATES);
+                          MXB_MOST_DENSE_STATES);
     }
     chain->states = states;
     chain->circulant = circulant;
@@ -23,9 +23,29 @@ mxb_status mxb_chain_allocate(mxb_arena *arena, mxb_chain *chain, size_t states,
     return MXB_OK;
 }
 
+mxb_status mxb_spread_moves(mxb_arena *arena, const mxb_chain *chain, const mxb_moves *moves, double **matrix,
+                            mxb_error *error) {
+    MXB_NEW(*matrix, arena, mxb_matrix_size(chain));
+    mxb_sparse_spread(chain->states, chain->states, moves, *matrix);
+    return MXB_OK;
+}
+
+mxb_status mxb_lazy_moves(mxb_arena *arena, size_t states, const mxb_moves *moves, double lazy, mxb_moves *lazy_moves,
+                          mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    MXB_ARRAY(double, stay, &scratch, states);
+    for (size_t i = 0; i < states; i++) {
+        stay[i] = lazy;
+    }
+    return mxb_sparse_add_diagonal(arena, states, 1 - lazy, moves, stay, lazy_moves, error);
+}
+
 const char *mxb_state_name(const mxb_chain *chain, size_t state, mxb_word *room) {
-    *room = mxb_exact((double)state);
-    return chain->labels ? chain->labels[state] : room->text;
+    if (chain->labels) {
+        return chain->labels[state];
+    }
+    mxb_format(room->text, sizeof room->text, "%zu", state);
+    return room->text;
 }
 
 void mxb_copy_draws(const mxb_chain *chain, const double *draws, size_t stride, double *state) {
@@ -75,9 +95,10 @@ void mxb_chain_graph(const mxb_chain *chain, double *weights) {
     const size_t n = chain->states;
     for (size_t i = 0; i < n; i++) {
         for (size_t j = 0; j < n; j++) {
-            weights[i * n + j] = chain->weights ? chain->weights[i * n + j] + chain->weights[j * n + i]
-                                                : chain->stationary[i] * mxb_chain_entry(chain, chain->base, i, j) +
-                                                      chain->stationary[j] * mxb_chain_entry(chain, chain->base, j, i);
+            weights[i * n + j] = chain->weights.start
+                                     ? mxb_sparse_entry(&chain->weights, i, j) + mxb_sparse_entry(&chain->weights, j, i)
+                                     : chain->stationary[i] * mxb_chain_own_entry(chain, i, j) +
+                                           chain->stationary[j] * mxb_chain_own_entry(chain, j, i);
         }
     }
 }

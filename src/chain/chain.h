@@ -2,6 +2,7 @@
 #ifndef MXB_CHAIN_CHAIN_H
 #define MXB_CHAIN_CHAIN_H
 
+#include "base/limits.h"
 #include "base/parallel.h"
 #include "formula/formula.h"
 #include "rng/alias.h"
@@ -11,7 +12,10 @@ typedef struct mxb_chain mxb_chain;
 
 /* d(k) = sup over z of TV(P^k(z, .), pi), and what follows from it. */
 typedef struct {
-    double t_mix;
+    double t_mix;                    /* NaN if it is unknown, or only bounded */
+    double low, high;                /* bounds on it; both are t_mix where that is known */
+    bool bounded;                    /* the curve, and all that follows from it, are those of an upper bound on d */
+    double bound_height, bound_rate; /* which is this */
     double d_sum;        /* an upper bound on the sum of d(k) over k >= 1, exact where every k was computed */
     double height, rate; /* d(k) <= height exp(-rate k) for every k >= 1 */
     bool memoryless;     /* d(1) = 0 */
@@ -25,11 +29,7 @@ typedef struct {
 } mxb_mixing;
 
 /* The moves that have a chance, row by row. */
-typedef struct {
-    size_t *start; /* [states + 1] */
-    uint32_t *to;
-    double *chance;
-} mxb_moves;
+typedef mxb_sparse mxb_moves;
 
 /* Those, with the table that samples them. */
 typedef struct {
@@ -43,6 +43,15 @@ typedef struct {
     size_t closed; /* the one class that is never left */
     size_t period; /* of that class */
 } mxb_classes;
+
+/* The graph of which a chain keeps only the largest component. */
+typedef struct {
+    size_t states; /* 0 if the chain has all of its states */
+    const char **labels;
+    size_t *origin; /* for each of the chain's states */
+} mxb_whole_graph;
+
+typedef enum { MXB_MIXING_AUTO, MXB_MIXING_EXACT, MXB_MIXING_BOUNDS } mxb_mixing_method;
 
 /* Continuous chains move a pack of runs at a time. `state` is [dimension][MXB_PACK], and draw i of lane l is
  * draws[i * stride + l]: uniform on (0, 1), or standard normal. */
@@ -77,7 +86,7 @@ typedef struct {
     const mxb_param *params;
     size_t config_size;
     bool reads_files;
-    /* Sets `states` with `base` or `circulant`; or `dimension`, `draws`, `law` and `motion`. */
+    /* Sets `states` with `own`, `base` or `circulant`; or `dimension`, `draws`, `law` and `motion`. */
     mxb_status (*read)(const mxb_chain_context *context, mxb_chain *chain, mxb_error *error);
     bool sparse; /* each state has only a few moves */
 } mxb_chain_type;
@@ -91,14 +100,22 @@ struct mxb_chain {
     double lazy;
     uint64_t thin;
     bool independent;
+    int mixing_method;
     mxb_mixing mixing;
+    double law_error; /* as in mxb_numerics */
 
     /* A finite chain. */
     size_t states;
-    const char **labels;   /* NULL if states have only their positions */
-    bool circulant;        /* each row is the one above, turned by one place; only the first is stored */
-    double *base, *matrix; /* before and after lazy, thin and independent */
-    const double *weights; /* of a graph's edges, or NULL */
+    const char **labels; /* NULL if states have only their positions */
+    mxb_whole_graph whole;
+    /* These are before lazy, thin and independent. */
+    mxb_moves own;      /* if the chain was read as a list of moves */
+    double *base;       /* the whole matrix; NULL if it was not needed */
+    bool circulant;     /* each row is the one above, turned by one place; only the first is stored */
+    mxb_sparse weights; /* of a graph's edges, if it is one and is not large */
+    double *known_law;  /* a multiple of the stationary law, if that has a closed form; or NULL */
+    /* These are after them; but see mxb_walk_takes_variants. */
+    double *matrix; /* NULL if it was not needed */
     double *stationary;
     bool reversible;
     mxb_classes classes;
@@ -114,11 +131,20 @@ struct mxb_chain {
     /* If it is given by a formula, this makes its paths, and its motion only describes the stationary law. */
     const struct mxb_recurrence *recurrence;
     bool from_program;
-    double law_error; /* as in mxb_numerics */
     double hold;      /* the chance that one step before thinning makes no move */
     double *move_cdf; /* [thin]: the law of the moves in a thinned step; NULL if hold is 0 */
     double *start;    /* a state, or NULL for the stationary law */
 };
+
+static inline bool mxb_chain_is_large(const mxb_chain *chain) {
+    return chain->states > MXB_MOST_DENSE_STATES;
+}
+
+/* Thinning and independence would fill a large chain's matrix. So its moves are those of one lazy step, and the walk
+ * takes `thin` of them, or draws from the stationary law. */
+static inline bool mxb_walk_takes_variants(const mxb_chain *chain) {
+    return mxb_chain_is_large(chain) && (chain->thin > 1 || chain->independent);
+}
 
 /* The keys of the section that belong to a case. Finite chains that differ only in them are one chain. */
 typedef struct {
@@ -150,13 +176,19 @@ typedef struct {
     __attribute__((cleanup(mxb_mixing_times_release))) mxb_mixing_times name = {of_chain}
 
 void mxb_mixing_times_release(mxb_mixing_times *times);
-/* The least k >= 1 with d(k) <= accuracy, given an mxb_mixing_times. It may be infinite; NaN if d is unknown. */
+/* The least k >= 1 with d(k) <= accuracy, given an mxb_mixing_times; or an upper bound on it, where the chain's mixing
+ * is only bounded. It may be infinite; NaN if d is unknown. */
 double mxb_t_mix_at(void *times, double accuracy);
 
 /* An entry of `base` or `matrix`. */
 static inline double mxb_chain_entry(const mxb_chain *chain, const double *matrix, size_t from, size_t to) {
     const size_t n = chain->states;
     return chain->circulant ? matrix[to >= from ? to - from : to + n - from] : matrix[from * n + to];
+}
+
+/* The chance of a move before lazy, thin and independent. */
+static inline double mxb_chain_own_entry(const mxb_chain *chain, size_t from, size_t to) {
+    return chain->base ? mxb_chain_entry(chain, chain->base, from, to) : mxb_sparse_entry(&chain->own, from, to);
 }
 
 /* No coordinate of a standard normal sample passes this, but with a chance of 2e-21. */

@@ -9,7 +9,7 @@ typedef struct {
 } settings;
 
 static const mxb_param params[] = {
-    {MXB_PARAM(settings, states, MXB_WHOLE), .least = 1, .most = MXB_MOST_STATES, .required = true,
+    {MXB_PARAM(settings, states, MXB_WHOLE), .least = 1, .most = MXB_MOST_DENSE_STATES, .required = true,
      .help = "the number of states"},
     {MXB_PARAM(settings, forward, MXB_FRACTION), .fallback = "0.5", .help = "the chance of a step on, not back"},
     {0},

@@ -26,6 +26,9 @@ static void put_states(mxb_text *out, const mxb_chain *chain) {
         mxb_put_class(out, chain, classes, c, 10);
         mxb_put(out, "\n");
     }
+    if (chain->whole.states) {
+        mxb_putf(out, "left out           %zu, outside the largest component\n", chain->whole.states - chain->states);
+    }
     mxb_putf(out, "period             %zu\n", classes->period);
 }
 
@@ -47,7 +50,9 @@ static void put_bounds(mxb_text *out, const mxb_chain *chain) {
     const mxb_mixing *mixing = &chain->mixing;
     const double spectral = mxb_spectral_t_mix(chain);
     mxb_putf(out, "\nThe paper's bounds on t_mix, beside %s\n", mxb_grouped(first_mixed(mixing)).text);
-    if (isnan(spectral)) {
+    if (isnan(spectral) && chain->reversible && isnan(chain->slem)) {
+        mxb_put(out, "  spectral         not known: slem was not found\n");
+    } else if (isnan(spectral)) {
         mxb_put(out,
                 "  spectral         not applicable: it needs a finite, irreducible, aperiodic, reversible chain\n");
     } else {
@@ -75,12 +80,19 @@ void mxb_put_chain_text(mxb_text *out, const mxb_chain *chain) {
         return;
     }
     mxb_putf(out, "reversible         %s\n", chain->reversible ? "yes" : "no");
-    mxb_putf(out, "t_mix              %s\n", mxb_grouped(mixing->t_mix).text);
+    if (mixing->bounded) {
+        mxb_putf(out, "t_mix              from %s to %s\n", mxb_grouped(mixing->low).text,
+                 mxb_grouped(mixing->high).text);
+    } else {
+        mxb_putf(out, "t_mix              %s\n", mxb_grouped(mixing->t_mix).text);
+    }
     if (mixing->caveat) {
         mxb_putf(out, "                   (%s)\n", mixing->caveat);
     }
-    mxb_putf(out, "slem               %.10g (the second largest eigenvalue modulus)\n", chain->slem);
-    mxb_putf(out, "relaxation time    %.8g\n", 1 / chain->gap);
+    if (!isnan(chain->slem)) {
+        mxb_putf(out, "slem               %.10g (the second largest eigenvalue modulus)\n", chain->slem);
+        mxb_putf(out, "relaxation time    %.8g\n", 1 / chain->gap);
+    }
     mxb_putf(out, "sum of d(k)        at most %.6g\n", mixing->d_sum);
     put_bounds(out, chain);
     if (chain->states) {
@@ -129,6 +141,8 @@ void mxb_put_chain_json(mxb_text *out, const mxb_chain *chain) {
         mxb_json_set_flag(&json, "reversible", chain->reversible);
     }
     mxb_json_set_number(&json, "t_mix", mixing->t_mix);
+    mxb_json_set_number(&json, "t_mix_low", mixing->low);
+    mxb_json_set_number(&json, "t_mix_high", mixing->high);
     mxb_json_set_number(&json, "slem", chain->slem);
     mxb_json_set_number(&json, "t_rel", 1 / chain->gap);
     mxb_json_set_number(&json, "d_sum", mixing->d_sum);

@@ -49,7 +49,7 @@ double mxb_chain_rare_dwell(const mxb_chain *chain) {
 }
 
 double mxb_chain_least_move(const mxb_chain *chain) {
-    double least = chain->states ? 1 : 1 - chain->hold;
+    double least = !chain->states ? 1 - chain->hold : mxb_walk_takes_variants(chain) ? 0 : 1;
     for (size_t m = 0; chain->states && m < chain->moves.start[chain->states]; m++) {
         least = fmin(least, chain->moves.chance[m]);
     }

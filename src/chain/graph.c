@@ -1,5 +1,5 @@
-/* A random walk on a weighted graph: an edge list, a Matrix Market file or an adjacency matrix. */
-#include "chain/parts.h"
+/* Reads the weighted graph of a random walk: an edge list, a Matrix Market file or an adjacency matrix. */
+#include "chain/graph_walk.h"
 
 #include "table/edges.h"
 
@@ -10,7 +10,7 @@ enum { FORMAT_AUTO, FORMAT_EDGES, FORMAT_MATRIX, FORMAT_MARKET };
 
 typedef struct {
     mxb_node *file;
-    int walk, format, bipartite;
+    int walk, format, bipartite, component;
     bool directed;
     const char *weight;
 } settings;
@@ -23,10 +23,10 @@ static const mxb_param params[] = {
     {MXB_PARAM(settings, bipartite, MXB_CHOICE), .choices = "auto|true|false",
      .help = "whether each column of an edge list has nodes of its own"},
     {MXB_PARAM(settings, weight, MXB_STRING), .help = "the column of weights, or none"},
+    {MXB_PARAM(settings, component, MXB_CHOICE), .choices = "all|largest",
+     .help = "all, or largest to keep one strongly connected component"},
     {0},
 };
-
-static const double SAME_WEIGHT = 1e-12; /* relative */
 
 /* How the entries on the two sides of the diagonal compare. */
 typedef struct {
@@ -35,34 +35,37 @@ typedef struct {
     bool above, below; /* there are entries on that side */
 } sides;
 
-static sides compare_sides(const mxb_matrix *matrix) {
-    const size_t n = matrix->rows;
-    sides found = {0};
+static mxb_status compare_sides(const mxb_grid *grid, sides *found, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const size_t n = grid->matrix.rows;
+    mxb_edge_pairs pairs;
+    MXB_TRY(mxb_pair_edges(&scratch, n, &grid->sparse, &pairs, error));
+    *found = (sides){0};
     for (size_t i = 0; i < n; i++) {
-        for (size_t j = 0; j < n; j++) {
-            const double there = matrix->values[i * n + j];
-            if (there != 0 && i != j) {
-                const double back = matrix->values[j * n + i];
-                found.unequal = found.unequal || fabs(there - back) > SAME_WEIGHT * fabs(there);
-                found.paired = found.paired || back != 0;
-                found.above = found.above || i < j;
-                found.below = found.below || i > j;
+        for (mxb_edge_pair edge = mxb_first_pair(&pairs, i); mxb_next_pair(&pairs, &edge);) {
+            if (edge.there != 0 && i != edge.to) {
+                found->unequal |= fabs(edge.there - edge.back) > MXB_SAME_WEIGHT * fabs(edge.there);
+                found->paired |= edge.back != 0;
+                found->above |= i < edge.to;
+                found->below |= i > edge.to;
             }
         }
     }
-    return found;
+    return MXB_OK;
 }
 
 /* A matrix says which way each edge goes, unless it fills one triangle: that is also how a symmetric one is stored. */
 static mxb_status read_matrix(mxb_arena *arena, mxb_table *table, bool market, mxb_grid *grid, mxb_error *error) {
-    MXB_TRY(market ? mxb_market_read(arena, table, grid, error) : mxb_grid_read(arena, table, MXB_SQUARE, grid, error));
+    MXB_TRY(market ? mxb_market_read(arena, table, grid, error)
+                   : mxb_grid_read(arena, table, MXB_SPARSE_SQUARE, grid, error));
     if (grid->matrix.rows != grid->matrix.columns) {
         return MXB_BAD_AT(mxb_row_place(table, table->row),
                           "the matrix has %zu rows and %zu columns, and a graph's is square; for a bipartite graph, "
                           "save the entries as an edge list and set chain.bipartite: true",
                           grid->matrix.rows, grid->matrix.columns);
     }
-    const sides found = compare_sides(&grid->matrix);
+    sides found;
+    MXB_TRY(compare_sides(grid, &found, error));
     const bool triangle = !found.above || !found.below;
     const bool lost_banner = market && !mxb_has_market_banner(table);
     grid->direction = !triangle ? MXB_DIRECTED : lost_banner ? MXB_UNDIRECTED : MXB_PERHAPS_DIRECTED;
@@ -71,12 +74,15 @@ static mxb_status read_matrix(mxb_arena *arena, mxb_table *table, bool market, m
 }
 
 /* Weights of 0 and a diagonal of zeros are common in a matrix, and hard to come by in a list of edges. */
-static bool looks_like_adjacency(const mxb_matrix *matrix) {
+static bool looks_like_adjacency(const mxb_grid *grid) {
+    const mxb_sparse *matrix = &grid->sparse;
     bool hollow = true;
     bool binary = true;
-    for (size_t at = 0; at < matrix->rows * matrix->rows; at++) {
-        hollow = hollow && (at % (matrix->rows + 1) != 0 || matrix->values[at] == 0);
-        binary = binary && (matrix->values[at] == 0 || matrix->values[at] == 1);
+    for (size_t i = 0; i < grid->matrix.rows; i++) {
+        for (size_t m = matrix->start[i]; m < matrix->start[i + 1]; m++) {
+            hollow &= matrix->to[m] != i;
+            binary &= matrix->chance[m] == 1;
+        }
     }
     return hollow || binary;
 }
@@ -92,17 +98,19 @@ static mxb_status try_matrix(mxb_arena *arena, const settings *config, const mxb
     mxb_table copy = *table;
     const mxb_status status = read_matrix(arena, &copy, false, grid, error);
     const size_t widest_list = mxb_konect_header(table).format ? 4 : mxb_declares_edges(table) ? 3 : 0;
-    if (status == MXB_OK && width <= widest_list && !looks_like_adjacency(&grid->matrix)) {
+    if (status == MXB_OK && width <= widest_list && !looks_like_adjacency(grid)) {
         return MXB_OK;
     }
     *done = status == MXB_SYSTEM || width > 4 || (status == MXB_OK && width > 3);
     if (*done || status != MXB_OK || grid->matrix.rows == 1) {
         return *done ? status : MXB_OK;
     }
-    if (config->directed || !compare_sides(&grid->matrix).unequal) {
+    sides found;
+    MXB_TRY(compare_sides(grid, &found, error));
+    if (config->directed || !found.unequal) {
         return MXB_BAD_AT(mxb_grid_place(grid, 0), "%s; set chain.format to edges or matrix", either);
     }
-    if (looks_like_adjacency(&grid->matrix)) {
+    if (looks_like_adjacency(grid)) {
         return mxb_doubt(&table->source.input, grid->line[0], error,
                          "%s, and by default it is a list; set chain.format to edges or matrix", either);
     }
@@ -138,7 +146,8 @@ static mxb_status read_weights(const mxb_chain_context *context, const mxb_chain
 /* For a chain that leaves out `directed`. A study keeps the default, false; a bare file is taken at its word. */
 static mxb_status choose_direction(const mxb_input *input, const mxb_grid *grid, bool *directed, mxb_error *error) {
     static const char advice[] = "and by default each edge goes both ways; set chain.directed to true or false";
-    const sides found = compare_sides(&grid->matrix);
+    sides found;
+    MXB_TRY(compare_sides(grid, &found, error));
     if (!found.unequal || grid->direction == MXB_UNDIRECTED) {
         return MXB_OK;
     }
@@ -162,91 +171,22 @@ static mxb_status choose_direction(const mxb_input *input, const mxb_grid *grid,
                      grid->direction == MXB_DIRECTED ? "is" : "may be", grid->clue, advice);
 }
 
-/* An edge may be given in one direction or in both. */
-static mxb_status mirror(const mxb_chain *chain, mxb_grid *grid, mxb_error *error) {
-    const size_t n = grid->matrix.rows;
-    double *w = grid->matrix.values;
-    for (size_t i = 0; i < n; i++) {
-        for (size_t j = 0; j < n; j++) {
-            const double there = w[i * n + j];
-            if (there == 0) {
-                continue;
-            }
-            const double back = w[j * n + i];
-            if (back != 0 && fabs(there - back) > SAME_WEIGHT * there) {
-                mxb_word rooms[2];
-                return MXB_BAD_AT(mxb_grid_place(grid, i),
-                                  "the edge from '%.40s' to '%.40s' has weight %g, and the way "
-                                  "back has %g; set chain.directed: true if that is meant",
-                                  mxb_state_name(chain, i, &rooms[0]), mxb_state_name(chain, j, &rooms[1]), there,
-                                  back);
-            }
-            w[j * n + i] = there;
-        }
-    }
-    return MXB_OK;
-}
-
-/* The simple walk proposes, and the uniform law is the target: P_ij = min(Q_ij, Q_ji). */
-static void metropolize(size_t n, const double *weights, const double *degree, double *p) {
-    for (size_t i = 0; i < n; i++) {
-        double rejected = 0;
-        for (size_t j = 0; j < n; j++) {
-            if (weights[i * n + j] > 0) {
-                const double proposed = p[i * n + j];
-                p[i * n + j] = fmin(proposed, weights[j * n + i] / degree[j]);
-                rejected += proposed - p[i * n + j];
-            }
-        }
-        p[i * n + i] += rejected > 1e-14 ? rejected : 0; /* rounding must not break a period */
-    }
-}
-
 static mxb_status read_graph(const mxb_chain_context *context, mxb_chain *chain, mxb_error *error) {
     const settings *config = chain->config;
     mxb_grid grid;
     mxb_source source = context->source;
     MXB_TRY(mxb_inputs_get(context->inputs, config->file, &source.input, error));
     MXB_TRY(read_weights(context, chain, &source, &grid, error));
-    const size_t n = grid.matrix.rows;
-    double *w = grid.matrix.values;
-    for (size_t at = 0; config->weight && mxb_same_folded(config->weight, "none") && at < n * n; at++) {
-        w[at] = w[at] != 0;
+    const bool unweighted = config->weight && mxb_same_folded(config->weight, "none");
+    for (size_t m = 0; unweighted && m < grid.sparse.start[grid.matrix.rows]; m++) {
+        grid.sparse.chance[m] = 1;
     }
     MXB_TRY(mxb_grid_require_nonnegative(&grid, "a weight (chain.weight: none ignores weights)", error));
-    MXB_TRY(mxb_chain_allocate(context->arena, chain, n, false, error));
-    chain->labels = grid.labels;
-    chain->weights = w;
-    bool directed = config->directed;
+    mxb_walk_settings walk = {config->directed, config->walk == 1, config->component == 1};
     if (!mxb_node_get(chain->written, "directed")) {
-        MXB_TRY(choose_direction(&source.input, &grid, &directed, error));
+        MXB_TRY(choose_direction(&source.input, &grid, &walk.directed, error));
     }
-    if (!directed) {
-        MXB_TRY(mirror(chain, &grid, error));
-    }
-    MXB_ARRAY(double, degree, context->arena, n);
-    for (size_t i = 0; i < n; i++) {
-        for (size_t j = 0; j < n; j++) {
-            degree[i] += w[i * n + j];
-        }
-        if (degree[i] == 0 || !isfinite(degree[i])) {
-            mxb_word room;
-            return MXB_BAD_AT(mxb_grid_place(&grid, i),
-                              "the edges out of node '%.60s' weigh %g in all, so the walk "
-                              "cannot leave it; remove the node, or give it an edge%s",
-                              mxb_state_name(chain, i, &room), degree[i],
-                              directed ? ", or set chain.directed: false to walk each edge both ways" : "");
-        }
-        for (size_t j = 0; j < n; j++) {
-            if (w[i * n + j] > 0) {
-                chain->base[i * n + j] = w[i * n + j] / degree[i];
-            }
-        }
-    }
-    if (config->walk == 1) {
-        metropolize(n, w, degree, chain->base);
-    }
-    return MXB_OK;
+    return mxb_walk_on_graph(context->arena, &grid, walk, chain, error);
 }
 
 const mxb_chain_type mxb_chain_graph_walk = {"graph", params, sizeof(settings), true, read_graph};

@@ -1,8 +1,6 @@
 /* A transition matrix, inline or from a file. */
 #include "chain/parts.h"
 
-#include "linalg/linalg.h"
-
 #include <math.h>
 
 static const double ROW_SUM_TOLERANCE = 1.000001e-6;
@@ -22,49 +20,43 @@ static const mxb_param params[] = {
     {0},
 };
 
-static double line_sum(const mxb_matrix *matrix, size_t index, bool column) {
-    double sum = 0;
-    for (size_t j = 0; j < matrix->rows; j++) {
-        sum += matrix->values[column ? j * matrix->rows + index : index * matrix->rows + j];
+static bool rows_sum_to_one(size_t n, const mxb_sparse *matrix) {
+    size_t row = 0;
+    while (row < n && fabs(mxb_sparse_row_sum(matrix, row) - 1) <= ROW_SUM_TOLERANCE) {
+        row++;
     }
-    return sum;
+    return row == n;
 }
 
-static bool all_sum_to_one(const mxb_matrix *matrix, bool column) {
-    for (size_t i = 0; i < matrix->rows; i++) {
-        if (fabs(line_sum(matrix, i, column) - 1) > ROW_SUM_TOLERANCE) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static mxb_status check_sums(const settings *config, const mxb_grid *grid, mxb_error *error) {
+/* The rows of `moves` are the grid's columns if the study says so. */
+static mxb_status check_sums(const settings *config, const mxb_grid *grid, const mxb_moves *moves, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const size_t n = grid->matrix.rows;
     const bool by_column = config->by == 1;
     const char *line = by_column ? "column" : "row";
     const char *other = by_column ? "row" : "column";
-    for (size_t i = 0; i < grid->matrix.rows; i++) {
+    for (size_t i = 0; i < n; i++) {
         const mxb_place place = mxb_grid_place(grid, by_column ? 0 : i);
-        const double sum = line_sum(&grid->matrix, i, by_column);
-        if (fabs(sum - 1) <= ROW_SUM_TOLERANCE) {
-            continue;
-        }
+        const double sum = mxb_sparse_row_sum(moves, i);
         if (sum == 0 || !isfinite(sum)) {
             return MXB_BAD_AT(place,
                               "%s %zu sums to %g, so its state has nowhere to go; give it a transition, if only "
                               "to itself",
                               line, i + 1, sum);
         }
-        if (!config->normalize && all_sum_to_one(&grid->matrix, !by_column)) {
+        if (config->normalize || fabs(sum - 1) <= ROW_SUM_TOLERANCE) {
+            continue;
+        }
+        mxb_sparse flipped;
+        MXB_TRY(mxb_sparse_transpose(&scratch, n, moves, &flipped, error));
+        if (rows_sum_to_one(n, &flipped)) {
             return MXB_BAD_AT(place, "%s %zu sums to %.12g, not 1, but every %s does; set chain.by: %s", line, i + 1,
                               sum, other, other);
         }
-        if (!config->normalize) {
-            return MXB_BAD_AT(place,
-                              "%s %zu sums to %.12g, not 1; set chain.normalize: true to rescale counts or "
-                              "rounded values",
-                              line, i + 1, sum);
-        }
+        return MXB_BAD_AT(place,
+                          "%s %zu sums to %.12g, not 1; set chain.normalize: true to rescale counts or "
+                          "rounded values",
+                          line, i + 1, sum);
     }
     return MXB_OK;
 }
@@ -90,22 +82,14 @@ static mxb_status read_matrix(const mxb_chain_context *context, mxb_chain *chain
     }
     mxb_grid grid;
     MXB_TRY(mxb_grid_load(context->arena, context->inputs, config->matrix, config->file, context->source,
-                          "chain.matrix", MXB_SQUARE, &grid, error));
+                          "chain.matrix", MXB_SPARSE_SQUARE, &grid, error));
     MXB_TRY(mxb_grid_require_nonnegative(&grid, "a transition's chance", error));
-    MXB_TRY(check_sums(config, &grid, error));
-    const size_t n = grid.matrix.rows;
-    double *p = grid.matrix.values;
-    for (size_t i = 0; config->by == 1 && i < n; i++) {
-        for (size_t j = 0; j < i; j++) {
-            const double swapped = p[i * n + j];
-            p[i * n + j] = p[j * n + i];
-            p[j * n + i] = swapped;
-        }
-    }
-    chain->states = n;
-    chain->base = p;
+    const size_t n = chain->states = grid.matrix.rows;
     chain->labels = grid.labels;
-    mxb_normalize_rows(n, n, p);
+    chain->own = grid.sparse;
+    MXB_TRY(config->by == 1 ? mxb_sparse_transpose(context->arena, n, &grid.sparse, &chain->own, error) : MXB_OK);
+    MXB_TRY(check_sums(config, &grid, &chain->own, error));
+    mxb_sparse_normalize(n, &chain->own);
     return config->labels ? read_labels(context->arena, config->labels, chain, error) : MXB_OK;
 }
 

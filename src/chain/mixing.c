@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-static const double ROUNDING = 1e-15; /* in a computed d */
-
 mxb_status mxb_mixing_record(mxb_arena *arena, mxb_mixing *mixing, double k, double d, mxb_error *error) {
     MXB_GROW(mixing->curve, arena, mixing->points, mixing->capacity);
     size_t at = mixing->points;
@@ -23,7 +21,7 @@ mxb_status mxb_mixing_record(mxb_arena *arena, mxb_mixing *mixing, double k, dou
  * set by the k up to m. The one with the least sum is kept. */
 void mxb_mixing_envelope(mxb_mixing *mixing) {
     const struct mxb_distance *curve = mixing->curve;
-    mixing->memoryless = curve[0].d <= ROUNDING;
+    mixing->memoryless = curve[0].d <= MXB_ROUNDING_OF_D;
     mixing->height = mixing->memoryless ? 0 : 1;
     mixing->rate = mixing->memoryless ? INFINITY : 0;
     mixing->d_sum = mixing->memoryless ? 0 : INFINITY;
@@ -34,7 +32,7 @@ void mxb_mixing_envelope(mxb_mixing *mixing) {
     double head = 0; /* the sum of d(k) for k <= m */
     for (size_t m = 0; m < mixing->points; m++) {
         head += curve[m].d + (m ? (curve[m].k - curve[m - 1].k - 1) * curve[m - 1].d : 0);
-        const double contraction = 2 * (curve[m].d + ROUNDING);
+        const double contraction = 2 * (curve[m].d + MXB_ROUNDING_OF_D);
         if (contraction >= 1) {
             continue;
         }
@@ -45,7 +43,8 @@ void mxb_mixing_envelope(mxb_mixing *mixing) {
         const double rate = -log(contraction) / curve[m].k;
         double height = 0;
         for (size_t i = 0; i <= m; i++) {
-            height = fmax(height, (curve[i].d + ROUNDING) * exp(rate * (i < m ? curve[i + 1].k - 1 : curve[m].k)));
+            height =
+                fmax(height, (curve[i].d + MXB_ROUNDING_OF_D) * exp(rate * (i < m ? curve[i + 1].k - 1 : curve[m].k)));
         }
         if (height / expm1(rate) < least) {
             least = height / expm1(rate);

@@ -66,6 +66,34 @@ static mxb_status finite_distance(const mxb_chain *chain, double k, double *d, m
     return MXB_OK;
 }
 
+/* Records d at every k up to this one. */
+static mxb_status push_to(mxb_mixing_times *times, size_t k, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const mxb_chain *chain = times->chain;
+    const size_t thin = mxb_walk_takes_variants(chain) ? chain->thin : 1;
+    mxb_moves arrivals;
+    MXB_ARRAY(double, d, &scratch, k *thin);
+    MXB_TRY(mxb_sparse_transpose(&scratch, chain->states, &chain->moves, &arrivals, error));
+    MXB_TRY(mxb_push_all_starts(chain, &arrivals, k * thin, &(mxb_monitor){.threads = 1}, d, error));
+    for (size_t i = 1; i <= k; i++) {
+        MXB_TRY(mxb_mixing_record(&times->arena, &times->known, (double)i, d[i * thin - 1], error));
+    }
+    return MXB_OK;
+}
+
+static mxb_status record_distance(mxb_mixing_times *times, double k, mxb_error *error) {
+    const mxb_chain *chain = times->chain;
+    double d = 0;
+    if (chain->mixing.distance) {
+        d = chain->mixing.distance(chain, k);
+    } else if (chain->matrix) {
+        MXB_TRY(finite_distance(chain, k, &d, error));
+    } else {
+        return push_to(times, (size_t)k, error);
+    }
+    return mxb_mixing_record(&times->arena, &times->known, k, d, error);
+}
+
 typedef struct {
     struct mxb_distance unmixed, mixed;
 } bracket;
@@ -92,19 +120,14 @@ static mxb_status search(mxb_mixing_times *times, double accuracy, double *k, mx
     for (size_t i = 0; i < chain->mixing.points && (!chain->states || chain->mixing.curve[i].d > LEAST_PLAIN_D); i++) {
         narrow(&b, chain->mixing.curve[i], accuracy);
     }
-    for (size_t i = 0; i < times->known.points; i++) {
-        narrow(&b, times->known.curve[i], accuracy);
-    }
-    for (size_t turn = 0; b.mixed.k - b.unmixed.k > fmax(1, b.unmixed.k * 0x1p-50) && b.unmixed.k < MXB_MOST_T_MIX;
-         turn++) {
-        struct mxb_distance point = {next_guess(b, accuracy, turn % 3 != 2)};
-        if (chain->states) {
-            MXB_TRY(finite_distance(chain, point.k, &point.d, error));
-        } else {
-            point.d = chain->mixing.distance(chain, point.k);
+    for (size_t turn = 0;; turn++) {
+        for (size_t i = 0; i < times->known.points; i++) {
+            narrow(&b, times->known.curve[i], accuracy);
         }
-        MXB_TRY(mxb_mixing_record(&times->arena, &times->known, point.k, point.d, error));
-        narrow(&b, point, accuracy);
+        if (b.mixed.k - b.unmixed.k <= fmax(1, b.unmixed.k * 0x1p-50) || b.unmixed.k >= MXB_MOST_T_MIX) {
+            break;
+        }
+        MXB_TRY(record_distance(times, next_guess(b, accuracy, turn % 3 != 2), error));
     }
     *k = b.mixed.k;
     return MXB_OK;
@@ -119,7 +142,7 @@ double mxb_t_mix_at(void *times, double accuracy) {
     if (accuracy >= 1 || mixing->memoryless) {
         return 1;
     }
-    if (accuracy == 0 || isinf(mixing->t_mix)) {
+    if (accuracy == 0 || isinf(mixing->high)) {
         return INFINITY;
     }
     double k = NAN;

@@ -208,19 +208,12 @@ static mxb_status fill_curve(workspace *w, mxb_error *error) {
     return MXB_OK;
 }
 
-mxb_status mxb_finite_mixing(mxb_arena *arena, mxb_chain *chain, const mxb_monitor *monitor, mxb_error *error) {
+mxb_status mxb_mixing_by_squaring(mxb_arena *arena, mxb_chain *chain, const mxb_monitor *monitor, mxb_error *error) {
     MXB_SCRATCH(scratch);
     workspace w = {arena, chain, monitor, NULL, NULL, NULL};
     MXB_NEW(w.current, &scratch, mxb_matrix_size(chain));
     MXB_NEW(w.other, &scratch, mxb_matrix_size(chain));
     MXB_NEW(w.spare, &scratch, mxb_matrix_size(chain));
     MXB_TRY(find_t_mix(&w, error));
-    MXB_TRY(fill_curve(&w, error));
-    if (isinf(chain->mixing.t_mix)) {
-        chain->mixing.caveat = chain->classes.period > 1
-                                   ? "the chain is periodic, so it never mixes; set chain.lazy, say to 0.5"
-                                   : "t_mix is above 1e30, and is taken as infinite";
-    }
-    mxb_mixing_envelope(&chain->mixing);
-    return MXB_OK;
+    return fill_curve(&w, error);
 }

@@ -22,6 +22,11 @@ static const mxb_param common_params[] = {
     {MXB_PARAM(mxb_chain, thin, MXB_WHOLE), .least = 1, .most = 1000000, .fallback = "1",
      .help = "k, to use each k-th sample"},
     {MXB_PARAM(mxb_chain, independent, MXB_FLAG), .fallback = "false", .help = "true or false"},
+    {.name = "mixing",
+     .kind = MXB_CHOICE,
+     .offset = offsetof(mxb_chain, mixing_method),
+     .choices = "auto|exact|bounds",
+     .help = "how t_mix is found"},
     {0},
 };
 
@@ -60,7 +65,7 @@ mxb_status mxb_chain_read(mxb_chain_context context, mxb_chain *chain, mxb_error
         return MXB_BAD_AT(mxb_node_place(chain->section, chain->lazy == 1 ? "lazy" : "stay"),
                           "a chain that stays put with chance 1 never moves; use a chance below 1");
     }
-    return MXB_OK;
+    return mxb_require_affordable_mixing(chain, error);
 }
 
 static bool find_state(const mxb_chain *chain, const char *label, bool (*match)(const char *, const char *),

@@ -1,8 +1,6 @@
 /* A chain fitted to an observed series, by counting its transitions. */
 #include "chain/parts.h"
 
-#include "linalg/linalg.h"
-
 #include "table/series.h"
 
 typedef struct {
@@ -28,36 +26,37 @@ static mxb_status read_sequence(const mxb_chain_context *context, mxb_chain *cha
     const mxb_table *table = &series.columns.table;
     const mxb_label_cells cells = {series.columns.first, {series.state, series.state}, NULL};
     MXB_TRY(mxb_labels_for(context->arena, table, cells, &labels, error));
-    size_t state = 0;
+    MXB_ARRAY(size_t, state, &scratch, series.count);
     for (size_t i = 0; i < series.count; i++) {
+        MXB_TRY(mxb_input_tick(&source.input, "reading the states", i, series.count, error));
         MXB_TRY(mxb_labels_add(&labels, mxb_cell(series.row[i], series.state), mxb_row_place(table, series.row[i]),
-                               &state, error));
+                               &state[i], error));
     }
     MXB_TRY(mxb_labels_warn_of_twins(&labels, error));
-    mxb_labels_sort(&labels);
-    const size_t n = labels.count;
-    MXB_TRY(mxb_chain_allocate(context->arena, chain, n, false, error));
-    MXB_ARRAY(bool, left, &scratch, n);
+    const size_t n = chain->states = labels.count;
+    MXB_ARRAY(uint32_t, renumbered, &scratch, n);
     MXB_ARRAY(const mxb_row *, seen_at, &scratch, n);
+    MXB_TRY(mxb_labels_sort(&labels, renumbered, error));
     chain->labels = labels.name;
+    mxb_entries moves;
+    MXB_TRY(mxb_entries_new(&scratch, table, series.count, &moves, error));
     for (size_t i = 0; i < series.count; i++) {
-        const size_t next = mxb_labels_find(&labels, mxb_cell(series.row[i], series.state));
+        state[i] = renumbered[state[i]];
+        seen_at[state[i]] = series.row[i];
         if (!series.starts[i]) {
-            chain->base[state * n + next]++;
-            left[state] = true;
+            mxb_entries_add(&moves, series.row[i], state[i - 1], state[i], 1);
         }
-        state = next;
-        seen_at[state] = series.row[i];
     }
+    MXB_TRY(mxb_entries_collect(context->arena, &moves, n, MXB_REPEATS_SUMMED, &chain->own, error));
     for (size_t i = 0; i < n; i++) {
-        if (!left[i]) {
+        if (chain->own.start[i] == chain->own.start[i + 1]) {
             return MXB_BAD_AT(mxb_row_place(table, seen_at[i]),
                               "the state '%.60s' is never left, so the series says nothing of where it leads; remove "
                               "it, give a longer series, or repeat this row if the state is absorbing",
                               labels.name[i]);
         }
     }
-    mxb_normalize_rows(n, n, chain->base);
+    mxb_sparse_normalize(n, &chain->own);
     return MXB_OK;
 }
 

@@ -18,32 +18,15 @@ static mxb_status class_modulus(const mxb_chain *chain, const double *matrix, si
                                 mxb_error *error) {
     MXB_SCRATCH(scratch);
     MXB_ARRAY(size_t, member, &scratch, chain->states);
-    MXB_ARRAY(double, real, &scratch, chain->states);
+    MXB_ARRAY(double, weights, &scratch, chain->states);
     const size_t n = mxb_class_members(chain, &chain->classes, which, member);
     MXB_ARRAY(double, block, &scratch, n *n);
-    MXB_ARRAY(double, imaginary, &scratch, n);
     double defect = 0;
-    MXB_TRY(mxb_balance_class(chain, chain->matrix, &chain->classes, which, real, &defect, error));
-    const bool balanced = defect <= 1e-9;
-    for (size_t i = 0; i < n; i++) {
-        for (size_t j = 0; j < n; j++) {
-            const double there = mxb_chain_entry(chain, matrix, member[i], member[j]);
-            block[i * n + j] =
-                balanced ? sqrt(there) * sqrt(mxb_chain_entry(chain, matrix, member[j], member[i])) : there;
-        }
+    MXB_TRY(mxb_balance_class(chain->states, &chain->moves, &chain->classes, which, weights, &defect, error));
+    for (size_t at = 0; at < n * n; at++) {
+        block[at] = mxb_chain_entry(chain, matrix, member[at / n], member[at % n]);
     }
-    MXB_TRY(balanced ? mxb_symmetric_eigenvalues(n, block, real, error)
-                     : mxb_eigenvalues(n, block, real, imaginary, error));
-    size_t unit = 0;
-    for (size_t i = 0; i < n; i++) {
-        unit = real[i] > real[unit] ? i : unit;
-    }
-    *modulus = 0;
-    for (size_t i = 0; i < n; i++) {
-        *modulus =
-            i == unit && which == chain->classes.closed ? *modulus : fmax(*modulus, hypot(real[i], imaginary[i]));
-    }
-    return MXB_OK;
+    return mxb_block_modulus(n, block, defect <= 1e-9, which == chain->classes.closed, modulus, error);
 }
 
 /* The eigenvalues of a circulant matrix are the Fourier coefficients of its first row. */
@@ -92,7 +75,7 @@ static mxb_status find_right_gap(mxb_chain *chain, mxb_error *error) {
     double size = 0;
     for (size_t i = 0; i < n; i++) {
         for (size_t j = 0; j < n; j++) {
-            const double chance = i == j ? 0 : mxb_chain_entry(chain, chain->matrix, member[i], member[j]);
+            const double chance = i == j ? 0 : mxb_sparse_entry(&chain->moves, member[i], member[j]);
             const double flow = chance * sqrt(chain->stationary[member[i]]) / sqrt(chain->stationary[member[j]]);
             laplacian[i * n + i] += chance;
             laplacian[i * n + j] -= flow / 2;
@@ -113,20 +96,26 @@ mxb_status mxb_chain_spectrum(mxb_chain *chain, bool wants_right_gap, const mxb_
     if (!chain->states || !isnan(chain->slem)) {
         return MXB_OK;
     }
-    MXB_TRY(chain->states <= ALWAYS_RIGHT_GAP || wants_right_gap ? find_right_gap(chain, error) : MXB_OK);
+    const bool gets_right_gap = chain->states <= ALWAYS_RIGHT_GAP || (wants_right_gap && !mxb_chain_is_large(chain));
+    MXB_TRY(gets_right_gap ? find_right_gap(chain, error) : MXB_OK);
+    const double t_mix = chain->mixing.low;
     double modulus = chain->mixing.memoryless ? 0 : 1;
-    double exponent = 1;
-    if (!chain->mixing.memoryless && isfinite(chain->mixing.t_mix)) {
-        MXB_TRY(second_modulus(chain, chain->matrix, monitor, &modulus, error));
-        if (chain->mixing.t_mix > STIFF_T_MIX && modulus > 1 - 1 / STIFF_T_MIX) {
+    double exponent = mxb_walk_takes_variants(chain) ? 1 / (double)chain->thin : 1;
+    if (!chain->mixing.memoryless && isfinite(t_mix)) {
+        MXB_TRY(chain->matrix ? second_modulus(chain, chain->matrix, monitor, &modulus, error)
+                              : mxb_sparse_modulus(chain, monitor, &modulus, error));
+        if (chain->matrix && t_mix > STIFF_T_MIX && modulus > 1 - 1 / STIFF_T_MIX) {
             MXB_SCRATCH(scratch);
             MXB_ARRAY(double, power, &scratch, mxb_matrix_size(chain));
-            exponent = exp2(floor(log2(chain->mixing.t_mix / 16)));
+            exponent = exp2(floor(log2(t_mix / 16)));
             MXB_TRY(mxb_matrix_power(chain, chain->matrix, exponent, monitor, power, error));
             MXB_TRY(second_modulus(chain, power, monitor, &modulus, error));
         }
     }
-    const double logarithm = log(fmin(modulus, 1)) / exponent;
+    if (chain->mixing.bounded && modulus > 1 - 1e-8) { /* the gap has lost its digits */
+        return MXB_OK;
+    }
+    const double logarithm = log(modulus > 1 ? 1 : modulus) / exponent;
     chain->slem = exp(logarithm);
     chain->gap = fabs(expm1(logarithm));
     return MXB_OK;

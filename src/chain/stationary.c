@@ -4,27 +4,27 @@
 #include "base/wide.h"
 #include "linalg/linalg.h"
 
+#include <float.h>
+
 enum { PANEL = 32, TILE_ROWS = 64 };
 
-mxb_status mxb_balance_class(const mxb_chain *chain, const double *matrix, const mxb_classes *classes, size_t which,
+mxb_status mxb_balance_class(size_t n, const mxb_moves *moves, const mxb_classes *classes, size_t which,
                              double *weights, double *defect, mxb_error *error) {
     MXB_SCRATCH(scratch);
-    const size_t n = chain->states;
     MXB_ARRAY(mxb_wide, mass, &scratch, n);
     MXB_ARRAY(size_t, queue, &scratch, n);
-    while (classes->of[queue[0]] != which) {
-        queue[0]++;
-    }
+    queue[0] = mxb_first_member(classes, which);
     mxb_wide total = mass[queue[0]] = mxb_wide_of(1);
     *defect = 0;
     for (size_t head = 0, tail = 1; head < tail && isfinite(*defect); head++) {
         const size_t i = queue[head];
-        for (size_t j = 0; j < n && isfinite(*defect); j++) {
-            const double there = mxb_chain_entry(chain, matrix, i, j);
-            if (there == 0 || classes->of[j] != which) {
+        for (size_t m = moves->start[i]; m < moves->start[i + 1] && isfinite(*defect); m++) {
+            const size_t j = moves->to[m];
+            const double there = moves->chance[m];
+            if (classes->of[j] != which) {
                 continue;
             }
-            const mxb_wide back = mxb_wide_of(mxb_chain_entry(chain, matrix, j, i));
+            const mxb_wide back = mxb_wide_of(mxb_sparse_entry(moves, j, i));
             const mxb_wide balanced = mxb_wide_div(mxb_wide_times(mass[i], there), back);
             if (mass[j].fraction == 0) {
                 mass[j] = balanced;
@@ -87,17 +87,19 @@ static mxb_status eliminate(elimination *e, const mxb_monitor *monitor, mxb_erro
     return MXB_OK;
 }
 
-static mxb_status solve_by_elimination(const mxb_chain *chain, const double *matrix, const mxb_classes *classes,
-                                       const mxb_monitor *monitor, double *stationary, mxb_error *error) {
+static mxb_status solve_by_elimination(const mxb_chain *chain, const mxb_monitor *monitor, mxb_error *error) {
     MXB_SCRATCH(scratch);
+    const mxb_classes *classes = &chain->classes;
+    double *stationary = chain->stationary;
     MXB_ARRAY(size_t, member, &scratch, chain->states);
     elimination e = {.n = mxb_class_members(chain, classes, classes->closed, member)};
+    MXB_TRY(mxb_require_memory(8.0 * (double)(e.n * e.n), "the stationary law", "use fewer states", error));
     MXB_NEW(e.p, &scratch, e.n * e.n);
     MXB_NEW(e.exit, &scratch, e.n);
     MXB_ARRAY(double, mass, &scratch, e.n);
     MXB_ARRAY(double, inflow, &scratch, e.n);
     for (size_t at = 0; at < e.n * e.n; at++) {
-        e.p[at] = matrix[member[at / e.n] * chain->states + member[at % e.n]];
+        e.p[at] = mxb_chain_own_entry(chain, member[at / e.n], member[at % e.n]);
     }
     MXB_TRY(eliminate(&e, monitor, error));
     for (size_t k = 0; k < e.n; k++) {
@@ -118,15 +120,25 @@ static mxb_status solve_by_elimination(const mxb_chain *chain, const double *mat
     return MXB_OK;
 }
 
-mxb_status mxb_find_stationary(const mxb_chain *chain, const double *matrix, const mxb_classes *classes,
-                               const mxb_monitor *monitor, double *stationary, mxb_error *error) {
-    if (chain->circulant) {
-        for (size_t i = 0; i < chain->states; i++) {
-            stationary[i] = 1 / (double)chain->states;
+/* The samples depend on the last bit of the law, so a chain that is not large gets it in one way, whatever is known. On
+ * a large one, every sum over the states may round by that much. */
+mxb_status mxb_find_stationary(mxb_chain *chain, const mxb_moves *moves, const mxb_monitor *monitor, mxb_error *error) {
+    const size_t n = chain->states;
+    const bool large = mxb_chain_is_large(chain);
+    chain->law_error = large ? (double)n * DBL_EPSILON / 4 : 0;
+    if (chain->circulant || (large && chain->known_law)) {
+        const double largest = chain->circulant ? 1 : mxb_largest(n, chain->known_law);
+        for (size_t i = 0; i < n; i++) {
+            chain->stationary[i] = chain->circulant ? 1 : chain->known_law[i] / largest;
         }
+        mxb_normalize_rows(1, n, chain->stationary);
         return MXB_OK;
     }
     double defect = 0;
-    MXB_TRY(mxb_balance_class(chain, matrix, classes, classes->closed, stationary, &defect, error));
-    return defect <= 1e-13 ? MXB_OK : solve_by_elimination(chain, matrix, classes, monitor, stationary, error);
+    MXB_TRY(mxb_balance_class(n, moves, &chain->classes, chain->classes.closed, chain->stationary, &defect, error));
+    if (defect > 1e-13) {
+        return large ? mxb_iterate_stationary(chain, monitor, error) : solve_by_elimination(chain, monitor, error);
+    }
+    chain->law_error += large ? 2 * (double)n * defect : 0;
+    return MXB_OK;
 }

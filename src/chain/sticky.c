@@ -12,7 +12,7 @@ typedef struct {
 
 static const mxb_param params[] = {
     {MXB_PARAM(settings, stay, MXB_FRACTION), .fallback = "0", .help = "the chance not to be drawn afresh"},
-    {MXB_PARAM(settings, states, MXB_WHOLE), .least = 1, .most = MXB_MOST_STATES, .help = "the number of states"},
+    {MXB_PARAM(settings, states, MXB_WHOLE), .least = 1, .most = MXB_MOST_DENSE_STATES, .help = "the number of states"},
     {MXB_PARAM(settings, dimension, MXB_WHOLE), .least = 1, .most = MXB_MOST_DIMENSIONS, .help = "that of the cube"},
     {0},
 };

@@ -6,14 +6,14 @@
 mxb_status mxb_list_moves(mxb_arena *arena, const mxb_chain *chain, const double *matrix, mxb_moves *moves,
                           mxb_error *error) {
     const size_t n = chain->states;
-    size_t count = 0;
-    for (size_t at = 0; at < mxb_matrix_size(chain); at++) {
-        count += matrix[at] > 0;
+    if (!chain->circulant) {
+        return mxb_sparse_of(arena, n, n, matrix, moves, error);
     }
-    count *= chain->circulant ? n : 1;
-    MXB_NEW(moves->start, arena, n + 1);
-    MXB_NEW(moves->to, arena, count);
-    MXB_NEW(moves->chance, arena, count);
+    size_t count = 0;
+    for (size_t j = 0; j < n; j++) {
+        count += matrix[j] > 0;
+    }
+    MXB_TRY(mxb_sparse_new(arena, n, n * count, moves, error));
     count = 0;
     for (size_t i = 0; i < n; i++) {
         for (size_t j = 0; j < n; j++) {
@@ -28,35 +28,43 @@ mxb_status mxb_list_moves(mxb_arena *arena, const mxb_chain *chain, const double
     return MXB_OK;
 }
 
+/* `order` counts from 1, so 0 is unvisited. It is DONE once the state's class is found. */
 typedef struct {
-    size_t order, low, next_move, parent, depth; /* order counts from 1, so 0 is unvisited */
+    uint32_t order, low, next_move, parent;
 } visit;
 
+static const uint32_t DONE = UINT32_MAX;
+static const uint32_t NOBODY = UINT32_MAX;
+
 /* Tarjan's algorithm without recursion, from one root. */
-static void search(const mxb_moves *moves, size_t root, visit *visits, size_t *stack, size_t *clock,
+static void search(const mxb_moves *moves, uint32_t root, visit *visits, uint32_t *stack, uint32_t *clock,
                    mxb_classes *classes) {
+    enum { LOOK_AHEAD = 16 };
     size_t height = 0;
-    for (size_t at = root, parent = SIZE_MAX; at != SIZE_MAX;) {
+    for (uint32_t at = root, parent = NOBODY; at != NOBODY;) {
         visit *here = &visits[at];
+        const size_t end = moves->start[at + 1];
         if (!here->order) {
             ++*clock;
-            *here =
-                (visit){*clock, *clock, moves->start[at], parent, parent == SIZE_MAX ? 0 : visits[parent].depth + 1};
+            *here = (visit){*clock, *clock, (uint32_t)moves->start[at], parent};
             stack[height++] = at;
         }
-        if (here->next_move < moves->start[at + 1]) {
-            const size_t to = moves->to[here->next_move++];
-            if (!visits[to].order) {
-                parent = at;
-                at = to;
-            } else if (classes->of[to] == SIZE_MAX) {
-                here->low = MXB_MIN(here->low, visits[to].order);
-            }
+        for (size_t m = here->next_move; m < MXB_MIN(end, here->next_move + LOOK_AHEAD); m++) {
+            __builtin_prefetch(&visits[moves->to[m]]);
+        }
+        while (here->next_move < end && visits[moves->to[here->next_move]].order) {
+            here->low = MXB_MIN(here->low, visits[moves->to[here->next_move]].order);
+            here->next_move++;
+        }
+        if (here->next_move < end) {
+            parent = at;
+            at = moves->to[here->next_move++];
             continue;
         }
         if (here->low == here->order) {
-            while (classes->of[at] == SIZE_MAX) {
-                classes->of[stack[--height]] = classes->count;
+            while (here->order != DONE) {
+                visits[stack[--height]].order = DONE;
+                classes->of[stack[height]] = classes->count;
             }
             classes->count++;
         } else {
@@ -66,8 +74,49 @@ static void search(const mxb_moves *moves, size_t root, visit *visits, size_t *s
     }
 }
 
-static size_t common_divisor(size_t a, size_t b) {
-    return b ? common_divisor(b, a % b) : a;
+mxb_status mxb_find_components(mxb_arena *arena, size_t n, const mxb_moves *moves, mxb_classes *classes,
+                               mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    *classes = (mxb_classes){0};
+    MXB_NEW(classes->of, arena, n);
+    MXB_ARRAY(visit, visits, &scratch, n);
+    MXB_ARRAY(uint32_t, stack, &scratch, n);
+    for (uint32_t root = 0, clock = 0; root < n; root++) {
+        if (!visits[root].order) {
+            search(moves, root, visits, stack, &clock, classes);
+        }
+    }
+    return MXB_OK;
+}
+
+size_t mxb_breadth_first(const mxb_moves *moves, size_t root, uint32_t *order, uint32_t *depth) {
+    enum { LOOK_AHEAD = 8 };
+    size_t count = 1;
+    order[0] = (uint32_t)root;
+    depth[root] = 1;
+    for (size_t head = 0; head < count; head++) {
+        const size_t i = order[head];
+        __builtin_prefetch(&moves->start[order[MXB_MIN(head + LOOK_AHEAD + LOOK_AHEAD, count - 1)]]);
+        __builtin_prefetch(&moves->to[moves->start[order[MXB_MIN(head + LOOK_AHEAD, count - 1)]]]);
+        for (size_t m = moves->start[i]; m < moves->start[i + 1]; m++) {
+            if (!depth[moves->to[m]]) {
+                depth[order[count++] = moves->to[m]] = depth[i] + 1;
+            }
+        }
+    }
+    return count;
+}
+
+size_t mxb_common_divisor(size_t a, size_t b) {
+    return b ? mxb_common_divisor(b, a % b) : a;
+}
+
+size_t mxb_first_member(const mxb_classes *classes, size_t which) {
+    size_t state = 0;
+    while (classes->of[state] != which) {
+        state++;
+    }
+    return state;
 }
 
 size_t mxb_class_members(const mxb_chain *chain, const mxb_classes *classes, size_t which, size_t *member) {
@@ -117,39 +166,36 @@ static mxb_status require_one_closed(const mxb_chain *chain, mxb_classes *classe
                       "stationary law: %.600s%s; %s",
                       closed, mxb_text_string(&names), closed > 4 ? ", ..." : "",
                       chain->matrix ? "thinning a periodic chain splits it, so set chain.lazy"
-                                    : "keep one of them, or connect them");
+                      : mxb_same(chain->type->name, "graph") && !mxb_node_get(chain->section, "component")
+                          ? "keep one of them, as chain.component: largest does, or connect them"
+                          : "keep one of them, or connect them");
+}
+
+/* Each move of the closed class closes a cycle with the depths, up to the period. */
+static mxb_status find_period(size_t n, const mxb_moves *moves, mxb_classes *classes, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    MXB_ARRAY(uint32_t, order, &scratch, n);
+    MXB_ARRAY(uint32_t, depth, &scratch, n);
+    const size_t count = mxb_breadth_first(moves, mxb_first_member(classes, classes->closed), order, depth);
+    for (size_t k = count; k-- > 0 && classes->period != 1;) {
+        for (size_t m = moves->start[order[k]]; m < moves->start[order[k] + 1]; m++) {
+            classes->period = mxb_common_divisor(classes->period, depth[order[k]] + 1 - depth[moves->to[m]]);
+        }
+    }
+    return MXB_OK;
 }
 
 mxb_status mxb_find_classes(mxb_arena *arena, const mxb_chain *chain, const mxb_moves *moves, mxb_classes *classes,
                             mxb_error *error) {
     MXB_SCRATCH(scratch);
     const size_t n = chain->states;
-    *classes = (mxb_classes){0};
-    MXB_NEW(classes->of, arena, n);
-    MXB_ARRAY(visit, visits, &scratch, n);
-    MXB_ARRAY(size_t, stack, &scratch, n);
-    MXB_ARRAY(bool, leaks, &scratch, n);
-    for (size_t i = 0; i < n; i++) {
-        classes->of[i] = SIZE_MAX;
-    }
-    for (size_t root = 0, clock = 0; root < n; root++) {
-        if (!visits[root].order) {
-            search(moves, root, visits, stack, &clock, classes);
-        }
-    }
-    for (size_t i = 0; i < n; i++) {
+    MXB_TRY(mxb_find_components(arena, n, moves, classes, error));
+    MXB_ARRAY(bool, leaks, &scratch, classes->count);
+    for (size_t i = 0; classes->count > 1 && i < n; i++) {
         for (size_t m = moves->start[i]; m < moves->start[i + 1]; m++) {
             leaks[classes->of[i]] |= classes->of[moves->to[m]] != classes->of[i];
         }
     }
-    MXB_TRY(require_one_closed(chain, classes, leaks, error));
-    /* A class is a subtree of the search, so each of its edges closes a cycle with the depths, up to the period. */
-    for (size_t i = 0; i < n && classes->period != 1; i++) {
-        for (size_t m = moves->start[i]; classes->of[i] == classes->closed && m < moves->start[i + 1]; m++) {
-            const size_t here = visits[i].depth + 1;
-            const size_t there = visits[moves->to[m]].depth;
-            classes->period = common_divisor(classes->period, here > there ? here - there : there - here);
-        }
-    }
-    return MXB_OK;
+    MXB_TRY(classes->count > 1 ? require_one_closed(chain, classes, leaks, error) : MXB_OK);
+    return find_period(n, moves, classes, error);
 }

@@ -59,13 +59,15 @@ static void say_failed_word(mxb_text *why, const mxb_claim *claim, const mxb_cla
 static const char *why_no_mixing(const mxb_claim *claim, const mxb_claim_input *input) {
     const double t_mix = input->facts.constant[MXB_T_MIX_ASSUMED];
     if (!isfinite(t_mix) && takes_t_mix(claim)) {
-        return isinf(t_mix) ? "it uses t_mix, which is infinite"
-                            : "it uses t_mix, which is unknown; state it in chain.t_mix";
+        return isinf(t_mix) && isinf(input->facts.constant[MXB_T_MIX])
+                   ? "it uses t_mix, which is infinite"
+                   : "it uses t_mix, which is unknown; state it in chain.t_mix";
     }
-    const double own = mxb_claim_uses_t_mix_at(claim) ? input->facts.problem->chain->mixing.t_mix : 1;
-    return isinf(own)   ? "it uses t_mix_at, which is infinite"
-           : isnan(own) ? "it uses t_mix_at, which is unknown for a chain by formula"
-                        : NULL;
+    const mxb_mixing *own = mxb_claim_uses_t_mix_at(claim) ? &input->facts.problem->chain->mixing : NULL;
+    return !own || isfinite(own->high) ? NULL
+           : own->bounded              ? "it uses t_mix_at, on which no upper bound was found"
+           : isinf(own->high)          ? "it uses t_mix_at, which is infinite"
+                                       : "it uses t_mix_at, which is unknown for a chain by formula";
 }
 
 static void say_unless_said(mxb_text *why, const char *cause) {
@@ -95,8 +97,16 @@ const char *mxb_claim_proviso(const mxb_claim *claim, const mxb_claim_input *inp
         return by_formula ? "conditional on the stationary law that the study gives, which was tested but is not proved"
                           : NULL;
     }
-    if (takes_t_mix(claim) && input->facts.constant[MXB_T_MIX_ASSUMED] < input->facts.constant[MXB_T_MIX]) {
+    const double *constant = input->facts.constant;
+    const double assumed = takes_t_mix(claim) ? constant[MXB_T_MIX_ASSUMED] : constant[MXB_T_MIX_HIGH];
+    if (assumed < fmax(constant[MXB_T_MIX], constant[MXB_T_MIX_LOW])) {
         return "conditional on chain.t_mix, which is below the true mixing time";
+    }
+    if (isnan(constant[MXB_T_MIX]) && assumed <= constant[MXB_T_MIX_HIGH]) {
+        return assumed < constant[MXB_T_MIX_HIGH]
+                   ? "conditional on chain.t_mix; the true mixing time is only known to lie from t_mix_low to "
+                     "t_mix_high"
+                   : "with t_mix_high, an upper bound, in place of the mixing time, which is not known exactly";
     }
     if (problem && problem->chain->mixing.from_start) {
         return claim->function ? "in the paper's version for geometric ergodicity, with N(z) at the start"

@@ -9,7 +9,10 @@ static double sampling_cycles(const mxb_problem *problem, mxb_simd_level level) 
     if (!chain->states) {
         return (8 + 12 * (double)chain->draws) * vectors + problem->samples.label_cycles;
     }
-    return 2.6 * vectors + (chain->next.brief ? 0 : 1.5);
+    return 2.6 * vectors + (chain->next.brief    ? 0
+                            : !chain->next.start ? 1.5
+                                                 : 30) *
+                               (mxb_walk_takes_variants(chain) ? (double)chain->thin : 1);
 }
 
 double mxb_engine_seconds_a_run(const mxb_engine *engine, const mxb_problem *problem, mxb_setting setting) {

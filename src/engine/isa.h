@@ -90,6 +90,7 @@ struct mxb_isa {
                       double (*label)[MXB_PACK]);
     void (*draw_uniform)(const mxb_lane_streams *streams, uint64_t group, size_t groups, double *first, double *second,
                          size_t step);
+    void (*draw_words)(const mxb_lane_streams *streams, uint64_t group, size_t groups, uint32_t (*words)[MXB_PACK]);
     void (*polar_to_normal)(size_t pairs, const double *logarithm, const double *cosine, const double *sine,
                             double deviation, double *out);
     /* Draws the states of samples `from` to `to` - 1 of the block, and gives them their states' labels. */

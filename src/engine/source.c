@@ -2,6 +2,7 @@
 
 #include "chain/recurrence.h"
 #include "engine/draws.h"
+#include "engine/sparse_walk.h"
 
 #include <string.h>
 
@@ -22,13 +23,15 @@ static mxb_status open_block(mxb_arena *arena, const mxb_problem *problem, const
             (chain->recurrence ? 2 * (size_t)MXB_RECURRENCE_DRAWS : chain->draws) * source->stride);
     MXB_NEW(source->position, arena, chain->dimension * MXB_PACK);
     MXB_NEW(source->columns, arena, chain->dimension);
-    MXB_NEW(source->state_label, arena, chain->states + MXB_LANE_STATES);
     source->trail = source->x;
     if (chain->motion && chain->motion->observe) {
         MXB_NEW(source->trail, arena, chain->dimension * source->stride);
     }
-    if (problem->samples.state_label) {
-        mxb_axpy(chain->states, 1, problem->samples.state_label, source->state_label);
+    source->state_label = problem->samples.state_label;
+    if (!source->state_label || chain->states < MXB_LANE_STATES) {
+        MXB_ARRAY(double, padded, arena, chain->states + MXB_LANE_STATES);
+        mxb_axpy(source->state_label ? chain->states : 0, 1, source->state_label, padded);
+        source->state_label = padded;
     }
     return MXB_OK;
 }
@@ -73,15 +76,16 @@ static void walk(mxb_sample_source *source, size_t count) {
         if (state == MXB_STATIONARY) {
             uint32_t words[4];
             mxb_stream_words(&(mxb_stream){source->seed, source->key[lane], MXB_DRAW_MOVE, 0}, 0, words);
-            state = mxb_alias_pick(&problem->chain->first, 0, words[0], source->seed, source->key[lane], 0);
+            state = mxb_alias_pick(&problem->chain->first, 0, words[0], (mxb_tie){source->seed, source->key[lane]});
         }
         source->current[lane] = source->state[0][lane] = (uint32_t)state;
         source->label[0][lane] = source->state_label[state];
     }
+    const bool sparse = mxb_needs_sparse_walk(problem);
     if (problem->samples.moves) {
-        source->isa->walk_moves(source, source->used, count);
+        (sparse ? mxb_sparse_walk_moves : source->isa->walk_moves)(source, source->used, count);
     } else {
-        source->isa->walk(source, starting ? 1 : source->used, count);
+        (sparse ? mxb_sparse_walk : source->isa->walk)(source, starting ? 1 : source->used, count);
     }
 }
 

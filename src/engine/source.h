@@ -69,7 +69,7 @@ typedef struct mxb_sample_source {
     struct mxb_sample_source *in_order;
     struct mxb_replay_buffer *buffer;
 
-    double *state_label; /* padded, for look-ups by whole vectors */
+    const double *state_label; /* at least a whole vector of them */
     double *draws, *work;
     mxb_column *columns;
 } mxb_sample_source;

@@ -9,7 +9,7 @@ mxb_status mxb_vectors_open(mxb_arena *arena, mxb_vectors *v, size_t work, mxb_e
     v->width = v->in_lanes ? frame->size : frame->stride * (v->carries ? 2 : 1);
     const size_t column = MXB_PACK * v->width;
     MXB_NEW(v->vectors, arena, v->space.columns * column);
-    if (v->defers_sum) {
+    if (v->defers_sum && !mxb_chain_is_large(v->space.problem->chain)) {
         MXB_NEW(v->pending, arena, MXB_PACK * v->space.problem->chain->states);
     }
     if (v->space.resting) {
@@ -94,12 +94,18 @@ void mxb_vectors_attach(mxb_vectors *v, mxb_segment *segment) {
 void mxb_vectors_defer_sum(mxb_vectors *v, const mxb_segment *segment) {
     const size_t states = v->space.problem->chain->states;
     const bool both = v->space.parts == MXB_E_AND_U;
-    for (size_t k = 0; v->pending && k < segment->count; k++, v->pending_steps++) {
-        const double later = segment->later[k];
-        double *pending = v->pending;
-        for (size_t lane = 0; lane < MXB_PACK; lane++, pending += states) {
+    for (size_t k = 0; v->defers_sum && k < segment->count; k++, v->pending_steps++) {
+        double factor[MXB_PACK];
+        for (size_t lane = 0; lane < MXB_PACK; lane++) {
             const double *gain = v->gain[k][lane];
-            pending[segment->state[k][lane]] += later * (both ? segment->e_factor[lane] * gain[0] + gain[1] : gain[1]);
+            factor[lane] = segment->later[k] * (both ? segment->e_factor[lane] * gain[0] + gain[1] : gain[1]);
+        }
+        for (size_t lane = 0; v->pending && lane < MXB_PACK; lane++) {
+            v->pending[lane * states + segment->state[k][lane]] += factor[lane];
+        }
+        if (!v->pending) {
+            v->space.isa->add_rows(&v->frame, segment->state[k], factor, mxb_vectors_column(v, MXB_COLUMN_SUM),
+                                   v->width);
         }
     }
 }

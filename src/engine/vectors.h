@@ -16,7 +16,7 @@ typedef struct {
 
     size_t width;    /* doubles for each run */
     double *vectors; /* [columns][MXB_PACK * width] */
-    double *pending; /* [MXB_PACK][states]: multiples of each row that the sum has yet to gain */
+    double *pending; /* [MXB_PACK][states]: multiples of each row that the sum has yet to gain; NULL on a large chain */
     uint64_t pending_steps;
 
     /* Not part of the state. */

@@ -49,7 +49,7 @@ static mxb_status inline_chain(mxb_arena *arena, const mxb_problem *problem, mxb
     const size_t n = chain->states;
     MXB_ARRAY(double, matrix, arena, n *n);
     for (size_t at = 0; at < n * n; at++) {
-        matrix[at] = mxb_chain_entry(chain, chain->base, at / n, at % n);
+        matrix[at] = mxb_chain_own_entry(chain, at / n, at % n);
     }
     mxb_keep_only(mxb_node_get(tree, "chain"), "type|lazy|thin|independent|t_mix");
     MXB_TRY(mxb_node_set_text(arena, tree, "chain.type", "matrix", error));

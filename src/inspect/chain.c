@@ -6,10 +6,12 @@
 
 #include <inttypes.h>
 
+enum { MOST_STATES_WITH_SLEM = 50000 };
+
 static mxb_status open_chain(const mxb_study *study, size_t index, bool chain_only, const mxb_monitor *monitor,
                              mxb_cases *cases, mxb_chain **chain, mxb_error *error) {
     MXB_TRY(mxb_cases_resolve(study, study->root, chain_only, cases, error));
-    MXB_TRY(mxb_cases_read(cases, error));
+    MXB_TRY(mxb_cases_read(cases, monitor, error));
     MXB_TRY(mxb_blas_require_buffers(monitor->threads, error));
     return mxb_cases_prepare_chain(cases, index, monitor, chain, error);
 }
@@ -26,7 +28,9 @@ mxb_status mxb_describe_chain(const mxb_study *study, const mxb_options *options
         return MXB_BAD("a chain is described as text or json, not csv");
     }
     MXB_TRY(open_chain(study, options->case_index, true, &monitor, &cases, &chain, error));
-    MXB_TRY(mxb_chain_spectrum(chain, false, &monitor, error));
+    const bool stated = chain->mixing_method == MXB_MIXING_BOUNDS && mxb_node_get(chain->section, "t_mix");
+    MXB_TRY(stated || chain->states > MOST_STATES_WITH_SLEM ? MXB_OK
+                                                            : mxb_chain_spectrum(chain, false, &monitor, error));
     if (!options->has_case && cases.item[cases.count - 1].problem.chain != chain) {
         mxb_note(&monitor, "the sweep changes the chain; this is case 0, and --case chooses another");
     }

@@ -154,7 +154,7 @@ mxb_status mxb_lemmas(const mxb_study *study, const mxb_options *options, mxb_wr
         return MXB_BAD("the lemmas are given as text or csv, not json");
     }
     MXB_TRY(mxb_cases_resolve(study, study->root, false, &cases, error));
-    MXB_TRY(mxb_cases_read(&cases, error));
+    MXB_TRY(mxb_cases_read(&cases, &monitor, error));
     MXB_TRY(mxb_blas_require_buffers(monitor.threads, error));
     MXB_TRY(mxb_cases_prepare(&cases, (mxb_preparation){.spectrum = true}, &monitor, error));
     mxb_put(&out, csv ? "case,result,outcome,ratio,at\n"

@@ -71,7 +71,7 @@ mxb_status mxb_learner_start(mxb_learner *learner, mxb_sample_limits limits, mxb
     constant[MXB_ALPHA] = constant[MXB_KAPPA] / constant[MXB_ETA];
     constant[MXB_C_K] = sqrt(limits.largest_diagonal);
     constant[MXB_M] = limits.largest_label;
-    constant[MXB_T_MIX] = NAN;
+    constant[MXB_T_MIX] = constant[MXB_T_MIX_ASSUMED] = NAN;
     return mxb_steps_prepare(&learner->arena, &learner->settings, constant, 1, &(mxb_monitor){0}, &learner->steps,
                              error);
 }

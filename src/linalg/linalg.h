@@ -65,5 +65,8 @@ mxb_status mxb_eigenvalues(size_t n, double *a, double *real, double *imaginary,
 mxb_status mxb_lyapunov(size_t n, double *a, double *p, bool *stable, mxb_error *error);
 /* a[m x n] = u[m x n] diag(s) vt[n x n], for m >= n, with s descending. u and vt may both be NULL. */
 mxb_status mxb_svd(size_t m, size_t n, double *a, double *s, double *u, double *vt, mxb_error *error);
+/* The same with u and vt, for m far above n: by tiles of rows, which the monitor's threads share. */
+mxb_status mxb_tall_svd(const mxb_monitor *monitor, const char *stage, size_t m, size_t n, double *a, double *s,
+                        double *u, double *vt, mxb_error *error);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "engine/paths.h"
 
+#include <string.h>
+
 /* One row for each model, which is defined in its own files as mxb_model_NAME. The first is the default. */
 #define MODELS(ROW) ROW(finite) ROW(continuous) ROW(quadratic) ROW(td)
 
@@ -96,8 +98,9 @@ static mxb_status engine_named(const char *name, const mxb_engine **found, mxb_e
                 *found = *engine;
                 return MXB_OK;
             }
-            const bool is_plain = mxb_same((*engine)->name, MXB_PLAIN_ENGINE);
-            mxb_putf(&names, "%s%s", is_plain ? "" : (*engine)->name, is_plain ? "" : ", ");
+            const bool unlisted =
+                mxb_same((*engine)->name, MXB_PLAIN_ENGINE) || strstr(mxb_text_string(&names), (*engine)->name);
+            mxb_putf(&names, "%s%s", unlisted ? "" : (*engine)->name, unlisted ? "" : ", ");
         }
     }
     MXB_TRY(mxb_text_check(&names, error));

@@ -3,29 +3,6 @@
 
 #include "moments/recursion.h"
 
-static mxb_status list_arrivals(mxb_arena *arena, const mxb_chain *chain, mxb_moves *arrivals, mxb_error *error) {
-    const mxb_moves *moves = &chain->moves;
-    const size_t count = moves->start[chain->states];
-    MXB_NEW(arrivals->start, arena, chain->states + 2);
-    MXB_NEW(arrivals->to, arena, count);
-    MXB_NEW(arrivals->chance, arena, count);
-    size_t *next = arrivals->start + 1; /* where each state's list goes on; in the end, where the next one starts */
-    for (size_t m = 0; m < count; m++) {
-        next[moves->to[m] + 1]++;
-    }
-    for (size_t i = 1; i < chain->states; i++) {
-        next[i] += next[i - 1];
-    }
-    for (size_t i = 0; i < chain->states; i++) {
-        for (size_t m = moves->start[i]; m < moves->start[i + 1]; m++) {
-            const size_t at = next[moves->to[m]]++;
-            arrivals->to[at] = (uint32_t)i;
-            arrivals->chance[at] = moves->chance[m];
-        }
-    }
-    return MXB_OK;
-}
-
 /* In kernel regression Y = (w*(x) - y) phi + shrinkage w*. That is no use if the two parts cancel. */
 static mxb_status split_gradients(mxb_arena *arena, const mxb_problem *problem, double unit, mxb_moment_system *system,
                                   mxb_error *error) {
@@ -111,5 +88,5 @@ mxb_status mxb_describe_system(mxb_arena *arena, const mxb_problem *problem, siz
         system->rows = rows;
     }
     MXB_TRY(part == MXB_INITIAL ? MXB_OK : describe_gradients(arena, problem, unit, system, error));
-    return list_arrivals(arena, problem->chain, &system->arrivals, error);
+    return mxb_sparse_transpose(arena, n, &problem->chain->moves, &system->arrivals, error);
 }

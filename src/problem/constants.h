@@ -30,6 +30,8 @@ typedef enum {
     MXB_THETA,
     MXB_SIGMA_PRINTED,
     MXB_T_MIX_ASSUMED,
+    MXB_T_MIX_LOW,
+    MXB_T_MIX_HIGH,
     MXB_STATES,
     MXB_PI_MIN,
     MXB_SLEM,

@@ -29,7 +29,7 @@ static mxb_wide slowest_decay(const mxb_history *h) {
         return mxb_wide_of(MXB_SHADOWED_BURST);
     }
     const double spread = problem->numerics.most_curvature - problem->numerics.least_curvature;
-    const double t_mix = problem->constant[MXB_T_MIX];
+    const double t_mix = problem->constant[MXB_T_MIX_HIGH];
     const double margin = 3 + spread * (3 * sqrt(t_mix * h->reach2) + t_mix * h->largest_gamma);
     return mxb_wide_exp(h->log_decay + log_burst(h) - (h->credit > margin ? h->credit - margin : 0));
 }

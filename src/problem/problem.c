@@ -9,8 +9,12 @@ static const double MOST_SIZE = 1e153;
 static void describe_chain(mxb_problem *problem) {
     const mxb_chain *chain = problem->chain;
     double *constant = problem->constant;
-    constant[MXB_T_MIX] = isnan(chain->mixing.t_mix) ? problem->chain_use.t_mix : chain->mixing.t_mix;
-    constant[MXB_T_MIX_ASSUMED] = isnan(problem->chain_use.t_mix) ? chain->mixing.t_mix : problem->chain_use.t_mix;
+    const double stated = problem->chain_use.t_mix;
+    const bool unknown = isnan(chain->mixing.high);
+    constant[MXB_T_MIX] = unknown ? stated : chain->mixing.t_mix;
+    constant[MXB_T_MIX_LOW] = unknown ? stated : chain->mixing.low;
+    constant[MXB_T_MIX_HIGH] = unknown ? stated : chain->mixing.high;
+    constant[MXB_T_MIX_ASSUMED] = isnan(stated) ? chain->mixing.high : stated;
     constant[MXB_STATES] = chain->states ? (double)chain->states : NAN;
     constant[MXB_PI_MIN] = mxb_chain_least_mass(chain);
     constant[MXB_SLEM] = chain->slem;
@@ -121,6 +125,23 @@ static void choose_errors(mxb_problem *problem) {
     problem->average = needed ? (mxb_average)problem->learner.average : MXB_NO_AVERAGE;
 }
 
+/* Under the true law of a finite chain, a mean may differ by law_error times the root of the mean square. That of the
+ * gradient at the target moves the target, as far as the curvature lets it. */
+static void allow_for_law(mxb_problem *problem) {
+    mxb_numerics *numerics = &problem->numerics;
+    double *constant = problem->constant;
+    const double share = numerics->law_error = problem->chain->law_error;
+    const double gradient =
+        constant[MXB_ETA] * constant[MXB_TARGET_NORM] + numerics->feature_size * numerics->label_size;
+    const double curvature = numerics->target_curvature;
+    constant[MXB_TARGET_ERROR] +=
+        share * gradient / fmax(curvature - share * constant[MXB_ETA], fmax(0, constant[MXB_KAPPA]));
+    numerics->eigenvalue_error += share * constant[MXB_ETA];
+    numerics->s2_error += constant[MXB_S2] > 0 && isfinite(constant[MXB_S2])
+                              ? share * constant[MXB_S2] * sqrt(fmax(1, numerics->burst))
+                              : 0;
+}
+
 static mxb_status prepare_steps(const mxb_model_context *context, mxb_problem *problem, mxb_error *error) {
     return mxb_steps_prepare(context->arena, &problem->learner, problem->constant, problem->last, context->monitor,
                              &problem->steps, error);
@@ -141,6 +162,9 @@ mxb_status mxb_problem_build(const mxb_model_context *context, mxb_problem *prob
     problem->steps = (mxb_steps){&problem->learner, constant};
     MXB_TRY(steps_wait ? MXB_OK : prepare_steps(context, problem, error));
     MXB_TRY(problem->model->solve(context, problem, error));
+    if (mxb_chain_is_large(problem->chain)) {
+        allow_for_law(problem);
+    }
     MXB_TRY(problem->learner.lambda_changes ? mxb_path_solve(context, problem, error) : MXB_OK);
     MXB_TRY(problem->learner.project ? mxb_find_radius(problem, error) : MXB_OK);
     MXB_TRY(steps_wait ? prepare_steps(context, problem, error) : MXB_OK);

@@ -63,6 +63,8 @@ typedef struct {
     mxb_noise noise;
     double label_cycles;        /* a rough cost, where each label comes from a formula */
     const mxb_move_form *moves; /* or NULL */
+    const double *rows; /* [states][row_stride]: what the steps will read of each state, for a walk to fetch ahead */
+    size_t row_stride;
 } mxb_sample_form;
 
 /* A standard normal number passes this about once in 1e9. */
@@ -101,7 +103,7 @@ typedef struct {
     double target_values;  /* if that part is a quadrature's error: the L2 size of its values; else 0 */
     /* The quadrature's error in |f - f_rho|^2, for f of norm 1: in its square, its linear and its constant term. */
     double quadrature, linear_quadrature, misfit_error;
-    double law_error; /* where the stationary law is only sampled: how far a mean may be off, over its deviation */
+    double law_error; /* where the stationary law is not exact: how far a mean may be off, over its deviation */
 
     double eigenvalue_error; /* of mu, mu_max and omega */
     double s2_error;         /* beyond what the target's error makes */

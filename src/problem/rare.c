@@ -9,7 +9,7 @@ static const double LONG_STAY = 10; /* samples */
 static double wait_from_start(const mxb_problem *problem) {
     const mxb_chain *chain = problem->chain;
     const bool has_start = chain->states ? problem->chain_use.start_state != MXB_STATIONARY : chain->start != NULL;
-    return has_start ? fmin(chain->mixing.t_mix, 1 / mxb_chain_least_move(chain)) : 1;
+    return has_start ? fmin(chain->mixing.high, 1 / mxb_chain_least_move(chain)) : 1;
 }
 
 double mxb_problem_burst(const mxb_problem *problem) {

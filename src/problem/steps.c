@@ -6,12 +6,17 @@
 
 enum { TABULATED = 16384, SERIES_TERMS = 8 };
 
+/* Where t_mix is only bounded, a step size takes it as claims do. */
+static const double *variable(const mxb_steps *steps, size_t which) {
+    return &steps->constants[which == MXB_T_MIX && isnan(steps->constants[which]) ? MXB_T_MIX_ASSUMED : which];
+}
+
 static void fill_from_formula(const mxb_steps *steps, uint64_t first, size_t count, double *gamma) {
     double t[MXB_STEP_BLOCK];
     double lambda[MXB_STEP_BLOCK];
     mxb_column variables[MXB_STEP_VARIABLES] = {[MXB_STEP_VARIABLES - 1] = {t, 1}};
     for (size_t i = 0; i < MXB_STEP_VARIABLES - 1; i++) {
-        variables[i] = (mxb_column){&steps->constants[i], 0};
+        variables[i] = (mxb_column){variable(steps, i), 0};
     }
     for (size_t i = 0; i < count; i++) {
         t[i] = (double)(first + i);
@@ -83,7 +88,7 @@ mxb_interval mxb_steps_range(const mxb_steps *steps, uint64_t first, uint64_t co
     }
     mxb_interval variables[MXB_STEP_VARIABLES] = {[MXB_STEP_VARIABLES - 1] = {(double)first, (double)last}};
     for (size_t i = 0; i < MXB_STEP_VARIABLES - 1; i++) {
-        variables[i] = (mxb_interval){steps->constants[i], steps->constants[i]};
+        variables[i] = (mxb_interval){*variable(steps, i), *variable(steps, i)};
     }
     if (steps->learner->lambda_changes) {
         variables[MXB_LAMBDA] = mxb_lambda_range(steps->learner, steps->constants[MXB_STEPS], first, last);

@@ -86,6 +86,6 @@ static mxb_status decode(const char *path, const mxb_text *file, mxb_results **r
 mxb_status mxb_results_read(const char *path, mxb_results **results, mxb_error *error) {
     MXB_TEXT(file);
     *results = NULL;
-    MXB_TRY(mxb_read_file(path, (mxb_place){0}, SIZE_MAX / 4, &file, error));
+    MXB_TRY(mxb_read_file(path, (mxb_place){0}, SIZE_MAX / 4, NULL, &file, error));
     return decode(path, &file, results, error);
 }

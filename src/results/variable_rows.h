@@ -113,6 +113,8 @@ VARIABLE(axis_count, "state/axis_count", COUNTS, REQUIRED, (MXB_AXIS), "values o
 VARIABLE(axis_text, "state/axis_text", TEXTS, REQUIRED, (MXB_CASE, MXB_AXIS), "value of each swept key, by case")
 VARIABLE(input_name, "state/input_name", TEXTS, REQUIRED, (MXB_INPUT), "name of an input file, as the study gives it")
 VARIABLE(input, "state/input", BYTE_BLOBS, REQUIRED, (MXB_INPUT), "bytes of the input files")
+VARIABLE(input_digest, "state/input_digest", TEXTS, OPTIONAL, (MXB_INPUT), "length, CRC-32 and Adler-32 of an input that is too large to be stored")
+VARIABLE(input_path, "state/input_path", TEXTS, OPTIONAL, (MXB_INPUT), "where such an input was read from")
 VARIABLE(claim_statement, "state/claim_statement", TEXTS, REQUIRED, (MXB_CLAIM), "formula or source of the claim")
 VARIABLE(claim_error, "state/claim_error", COUNTS, REQUIRED, (MXB_CLAIM), "position of the error that the claim bounds")
 VARIABLE(claim_mode, "state/claim_mode", COUNTS, REQUIRED, (MXB_CLAIM),

@@ -83,6 +83,9 @@ mxb_status mxb_rule_check(mxb_problem *problem, mxb_error *error) {
     if (!problem->why_no_moments && (problem->rule->step || mxb_variant_key(learner) || learner->replay.buffer > 1)) {
         problem->why_no_moments = "exact moments are for the linear rule, with no batch, momentum or replay";
     }
+    if (!problem->why_no_moments && mxb_walk_takes_variants(problem->chain)) {
+        problem->why_no_moments = "exact moments take no thinning or independence on a large chain";
+    }
     if (!problem->why_no_moments && isinf(mxb_noise_variance(&problem->samples.noise, 0))) {
         problem->why_no_moments = "the noise has no finite variance";
     }

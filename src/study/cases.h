@@ -71,7 +71,7 @@ void mxb_cases_release(mxb_cases *cases);
 mxb_status mxb_cases_resolve(const mxb_study *study, const mxb_node *root, bool chain_only, mxb_cases *cases,
                              mxb_error *error);
 /* Reads the files, and refuses a study that would not fit in memory. */
-mxb_status mxb_cases_read(mxb_cases *cases, mxb_error *error);
+mxb_status mxb_cases_read(mxb_cases *cases, const mxb_monitor *monitor, mxb_error *error);
 
 mxb_status mxb_cases_prepare(mxb_cases *cases, mxb_preparation wanted, const mxb_monitor *monitor, mxb_error *error);
 /* Analyses only one case's chain, which is enough to describe it or draw samples. */

@@ -36,6 +36,13 @@ static bool put_tree_difference(mxb_text *out, const char *path, const mxb_node 
 }
 
 static bool put_input_difference(mxb_text *out, const mxb_input *was, const mxb_input *now) {
+    if (was->digest || now->digest) {
+        const bool differs = !mxb_same(mxb_input_digest(was).text, mxb_input_digest(now).text);
+        if (differs) {
+            mxb_putf(out, "the input '%.200s' has changed", now->name);
+        }
+        return differs;
+    }
     size_t at = 0;
     size_t line = 1;
     for (; at < was->length && at < now->length && was->bytes[at] == now->bytes[at]; at++) {

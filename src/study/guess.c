@@ -7,13 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-static bool sums_to_one(const mxb_matrix *matrix, bool by_column) {
-    for (size_t i = 0; i < matrix->rows; i++) {
-        double sum = 0;
-        for (size_t j = 0; j < matrix->columns; j++) {
-            sum += matrix->values[by_column ? j * matrix->columns + i : i * matrix->columns + j];
-        }
-        if (fabs(sum - 1) > 0.05) {
+static bool rows_sum_to_one(size_t n, const mxb_sparse *matrix) {
+    for (size_t i = 0; i < n; i++) {
+        if (fabs(mxb_sparse_row_sum(matrix, i) - 1) > 0.05) {
             return false;
         }
     }
@@ -23,7 +19,8 @@ static bool sums_to_one(const mxb_matrix *matrix, bool by_column) {
 static const char *type_from_keys(const mxb_node *section) {
     static const char *const signs[][2] = {{"column", "sequence"}, {"normalize", "matrix"}, {"by", "matrix"},
                                            {"walk", "graph"},      {"directed", "graph"},   {"weight", "graph"},
-                                           {"format", "graph"},    {"bipartite", "graph"},  {"group", "sequence"}};
+                                           {"format", "graph"},    {"bipartite", "graph"},  {"group", "sequence"},
+                                           {"component", "graph"}};
     for (size_t i = 0; i < MXB_COUNT(signs); i++) {
         if (mxb_node_get(section, signs[i][0])) {
             return signs[i][1];
@@ -53,13 +50,15 @@ static bool looks_like_edges(const mxb_table *table) {
 }
 
 /* Zeros and ones, with no loops. */
-static bool is_adjacency(const mxb_matrix *matrix) {
-    for (size_t at = 0; at < matrix->rows * matrix->rows; at++) {
-        if (matrix->values[at] != 0 && (matrix->values[at] != 1 || at % (matrix->rows + 1) == 0)) {
-            return false;
+static bool is_adjacency(size_t n, const mxb_sparse *matrix) {
+    for (size_t i = 0; i < n; i++) {
+        for (size_t m = matrix->start[i]; m < matrix->start[i + 1]; m++) {
+            if (matrix->chance[m] != 1 || matrix->to[m] == i) {
+                return false;
+            }
         }
     }
-    return !sums_to_one(matrix, false);
+    return !rows_sum_to_one(n, matrix);
 }
 
 /* Under a header, a first column that counts the rows or holds dates is time, and no node. */
@@ -89,23 +88,26 @@ static mxb_status guess_from_table(mxb_arena *arena, mxb_table *table, mxb_node 
                                    mxb_error *error) {
     MXB_SCRATCH(scratch);
     mxb_grid grid;
-    const mxb_status status = mxb_grid_read(&scratch, table, MXB_SQUARE, &grid, error);
+    const mxb_status status = mxb_grid_read(&scratch, table, MXB_SPARSE_SQUARE, &grid, error);
     if (status == MXB_SYSTEM || (status != MXB_OK && mxb_is_market(table))) {
         return status;
     }
     const size_t width = table->row[table->rows - 1].filled;
     if (mxb_is_market(table)) {
-        *type = sums_to_one(&grid.matrix, false) || sums_to_one(&grid.matrix, true) ? "matrix" : "graph";
+        const size_t n = grid.matrix.rows;
+        mxb_sparse columns;
+        MXB_TRY(mxb_sparse_transpose(&scratch, n, &grid.sparse, &columns, error));
+        *type = rows_sum_to_one(n, &grid.sparse) || rows_sum_to_one(n, &columns) ? "matrix" : "graph";
     } else if (mxb_declares_edges(table) && (status != MXB_OK || width <= 3 || mxb_konect_header(table).format)) {
         *type = "graph";
     } else if (status != MXB_OK) {
         *type = type_of_list(table);
-    } else if (is_adjacency(&grid.matrix) && width > 2) {
+    } else if (is_adjacency(grid.matrix.rows, &grid.sparse) && width > 2) {
         *type = "graph";
         return mxb_node_set_text(arena, section, "format", "matrix", error);
     } else {
         const bool listed = mxb_names_edges(table) && width <= 3 && grid.matrix.rows == width;
-        *type = listed && !sums_to_one(&grid.matrix, false) ? "graph" : "matrix";
+        *type = listed && !rows_sum_to_one(width, &grid.sparse) ? "graph" : "matrix";
     }
     return MXB_OK;
 }

@@ -53,7 +53,7 @@ static mxb_status read_case(mxb_cases *cases, size_t index, mxb_error *error) {
     return cases->chain_only ? MXB_OK : mxb_rule_check(problem, error);
 }
 
-mxb_status mxb_cases_read(mxb_cases *cases, mxb_error *error) {
+static mxb_status read_cases(mxb_cases *cases, mxb_error *error) {
     double kept = 0;
     double working = 0;
     double checked = 0;
@@ -75,6 +75,13 @@ mxb_status mxb_cases_read(mxb_cases *cases, mxb_error *error) {
         }
     }
     return MXB_OK;
+}
+
+mxb_status mxb_cases_read(mxb_cases *cases, const mxb_monitor *monitor, mxb_error *error) {
+    cases->inputs.monitor = monitor;
+    const mxb_status status = read_cases(cases, error);
+    cases->inputs.monitor = NULL;
+    return status;
 }
 
 typedef struct stage {

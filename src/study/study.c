@@ -67,7 +67,7 @@ static mxb_status keep_if_ok(mxb_status status, mxb_study **study) {
 mxb_status mxb_study_load(const char *path, mxb_study **study, mxb_error *error) {
     MXB_TEXT(bytes);
     *study = NULL;
-    MXB_TRY(mxb_read_file(path, (mxb_place){0}, MXB_MOST_STUDY_BYTES, &bytes, error));
+    MXB_TRY(mxb_read_file(path, (mxb_place){0}, MXB_MOST_STUDY_BYTES, NULL, &bytes, error));
     MXB_TRY(mxb_study_from_text(path, bytes.data, bytes.length, study, error));
     return keep_if_ok(locate(*study, path, error), study);
 }

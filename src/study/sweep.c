@@ -11,6 +11,7 @@ static unsigned part_of(const char *key) {
         {"chain.start", MXB_PART_START},
         {"chain.lazy", MXB_PART_VARIANT},
         {"chain.thin", MXB_PART_VARIANT},
+        {"chain.mixing", MXB_PART_VARIANT},
         {"chain.independent", MXB_PART_VARIANT},
         {"chain.flip", MXB_PART_MOVES},
         {"chain.stay", MXB_PART_MOVES},

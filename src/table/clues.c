@@ -151,15 +151,14 @@ mxb_status mxb_doubt_edges(const mxb_table *table, const mxb_edge_layout *at, mx
 
 /* As chances or percentages do, even when they are rounded. A list in which each node is left once, by an edge of
  * weight 1, says nothing. */
-static bool rows_sum_to_one(const mxb_matrix *matrix, bool named_chances) {
+static bool rows_sum_to_one(const mxb_grid *grid, bool named_chances) {
     double whole = 0;
     bool split = named_chances;
-    for (size_t i = 0; i < matrix->rows; i++) {
+    for (size_t i = 0; i < grid->matrix.rows; i++) {
         double sum = 0;
-        for (size_t j = 0; j < matrix->columns; j++) {
-            const double weight = matrix->values[i * matrix->columns + j];
-            split = split || (sum > 0 && weight > 0);
-            sum += weight;
+        for (size_t m = grid->sparse.start[i]; m < grid->sparse.start[i + 1]; m++) {
+            split = split || (sum > 0 && grid->sparse.chance[m] > 0);
+            sum += grid->sparse.chance[m];
         }
         whole = i > 0 ? whole : sum > 50 ? 100 : 1;
         if (fabs(sum / whole - 1) > 0.025) {
@@ -213,7 +212,7 @@ void mxb_find_direction(const mxb_table *table, const mxb_edge_layout *at, mxb_g
         {konect.format ? by_konect : MXB_DIRECTION_UNSAID, "its first line says 'asym'"},
         {direction_in_comments(table->preamble), "a comment calls it directed"},
         {direction_in_column(table, at), "its column 'Type' says 'Directed'"},
-        {rows_sum_to_one(&grid->matrix, named_chances) ? MXB_DIRECTED : MXB_DIRECTION_UNSAID,
+        {rows_sum_to_one(grid, named_chances) ? MXB_DIRECTED : MXB_DIRECTION_UNSAID,
          "the weights out of each node add up as transition probabilities do"},
         {named_moves ? MXB_PERHAPS_DIRECTED : MXB_DIRECTION_UNSAID, "its header speaks of transitions"},
         {named_ends ? MXB_DIRECTION_HINTED : MXB_DIRECTION_UNSAID, "its header says where each edge comes from"},

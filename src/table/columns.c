@@ -318,6 +318,8 @@ mxb_status mxb_columns_read(mxb_arena *arena, mxb_columns *columns, size_t numer
             MXB_TRY(records->rows > 0 ? mxb_table_drop(table, &empty, 0, columns->name[0], false, error) : MXB_OK);
             records->after_gap[records->rows] = true;
         }
+        MXB_TRY(
+            mxb_input_tick(&table->source.input, "reading a table", (size_t)(row - table->row), table->rows, error));
         const size_t lacking = first_missing(columns, numeric, row);
         if (lacking < columns->count) {
             MXB_TRY(mxb_table_drop(table, row, columns->column[lacking], columns->name[lacking], lacking >= numeric,

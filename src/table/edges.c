@@ -192,28 +192,65 @@ typedef struct {
     size_t offset; /* the state of the first node on the right */
 } node_sets;
 
-static mxb_status collect_nodes(const mxb_table *table, const mxb_edge_layout *at, node_sets nodes, mxb_error *error) {
-    for (const mxb_row *row = table->row + at->first; row < table->row + table->rows; row++) {
-        size_t number = 0;
+static mxb_status read_weight(const mxb_table *table, const mxb_edge_layout *at, const mxb_row *row, bool is_loop,
+                              double *value, mxb_error *error) {
+    *value = 1;
+    MXB_TRY(at->weight == MXB_NO_COLUMN ? MXB_OK : mxb_table_number(table, row, at->weight, NULL, value, error));
+    if (*value < -1e-12 && !is_loop) { /* the rest may be rounding or a rate matrix, which the grid can tell */
+        return MXB_BAD_AT(mxb_row_place(table, row),
+                          "the weight %s is negative; a walk needs weights of 0 or more, or %s.weight: none",
+                          mxb_cell(row, at->weight), table->source.section);
+    }
+    return MXB_OK;
+}
+
+/* The nodes are numbered as they are met. */
+static mxb_status collect_edges(mxb_table *table, const mxb_edge_layout *at, node_sets nodes, mxb_entries *edges,
+                                mxb_error *error) {
+    mxb_table_learn_decimal(table, at->first, at->weight);
+    for (size_t i = at->first; i < table->rows; i++) {
+        const mxb_row *row = &table->row[i];
+        size_t from = 0;
+        size_t to = 0;
+        double weight = 0;
+        MXB_TRY(mxb_input_tick(&table->source.input, "reading the edges", i, table->rows, error));
         MXB_TRY(mxb_table_check_width(table, row, at->width, error));
         if (at->header && mxb_same(row->cell[0], at->header->cell[0]) && mxb_same(row->cell[1], at->header->cell[1])) {
             return MXB_BAD_AT(mxb_row_place(table, row), "the header is repeated here; remove this line");
         }
         const size_t gap = lacking(table, at, row);
-        if (gap == MXB_NO_COLUMN) {
-            MXB_TRY(mxb_labels_add(nodes.left, mxb_cell(row, at->from), mxb_row_place(table, row), &number, error));
-            MXB_TRY(mxb_labels_add(nodes.right, mxb_cell(row, at->to), mxb_row_place(table, row), &number, error));
-        } else {
+        if (gap != MXB_NO_COLUMN) {
             MXB_TRY(mxb_table_drop(table, row, gap, NULL, gap != at->weight, error));
+            continue;
         }
+        mxb_labels_expect(nodes.left, table, i, at->from);
+        mxb_labels_expect(nodes.right, table, i, at->to);
+        MXB_TRY(mxb_labels_add(nodes.left, mxb_cell(row, at->from), mxb_row_place(table, row), &from, error));
+        MXB_TRY(mxb_labels_add(nodes.right, mxb_cell(row, at->to), mxb_row_place(table, row), &to, error));
+        MXB_TRY(read_weight(table, at, row, nodes.left == nodes.right && from == to, &weight, error));
+        mxb_entries_add(edges, row, from, to, weight);
     }
-    MXB_TRY(mxb_labels_warn_of_twins(nodes.left, error));
-    mxb_labels_sort(nodes.left);
-    if (nodes.right != nodes.left) {
-        MXB_TRY(mxb_labels_warn_of_twins(nodes.right, error));
-        mxb_labels_sort(nodes.right);
+    return edges->count ? MXB_OK : MXB_BAD_AT(mxb_row_place(table, NULL), "the file has no edges");
+}
+
+/* Numbers the nodes in their order. With `unordered`, the edges 1 2 and 2 1 become repeats of each other. */
+static mxb_status sort_nodes(node_sets nodes, bool unordered, const mxb_entries *edges, mxb_grid *grid,
+                             mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    MXB_ARRAY(uint32_t, renumbered, &scratch, grid->matrix.rows);
+    for (mxb_labels *side = nodes.left; side <= nodes.right; side++) {
+        MXB_TRY(mxb_labels_warn_of_twins(side, error));
+        MXB_TRY(mxb_labels_sort(side, renumbered + (side == nodes.left ? 0 : nodes.offset), error));
     }
-    return nodes.left->count ? MXB_OK : MXB_BAD_AT(mxb_row_place(table, NULL), "the file has no edges");
+    for (size_t k = edges->count; k-- > 0;) {
+        mxb_matrix_entry *edge = &edges->entry[k];
+        const uint32_t from = renumbered[edge->row];
+        const uint32_t to = renumbered[nodes.offset + edge->column] + (uint32_t)nodes.offset;
+        const bool swap = unordered && to < from;
+        *edge = (mxb_matrix_entry){swap ? to : from, swap ? from : to, edge->value};
+        grid->line[from] = grid->line[to] = edges->line[k];
+    }
+    return MXB_OK;
 }
 
 static mxb_status name_sides(mxb_arena *arena, node_sets nodes, mxb_grid *grid, mxb_error *error) {
@@ -228,38 +265,9 @@ static mxb_status name_sides(mxb_arena *arena, node_sets nodes, mxb_grid *grid, 
     return MXB_OK;
 }
 
-/* With `unordered`, the edges 1 2 and 2 1 are repeats of each other. */
-static mxb_status put_edges(mxb_table *table, const mxb_edge_layout *at, node_sets nodes, bool unordered,
-                            mxb_grid *grid, mxb_error *error) {
-    MXB_SCRATCH(scratch);
-    const size_t entries = grid->matrix.rows * grid->matrix.rows;
-    MXB_ARRAY(bool, seen, &scratch, entries);
-    mxb_table_learn_decimal(table, at->first, at->weight);
-    for (const mxb_row *row = table->row + at->first; row < table->row + table->rows; row++) {
-        if (lacking(table, at, row) != MXB_NO_COLUMN) {
-            continue;
-        }
-        double value = 1;
-        if (at->weight != MXB_NO_COLUMN) {
-            MXB_TRY(mxb_table_number(table, row, at->weight, NULL, &value, error));
-        }
-        const size_t from = mxb_labels_find(nodes.left, mxb_cell(row, at->from));
-        const size_t to = mxb_labels_find(nodes.right, mxb_cell(row, at->to)) + nodes.offset;
-        if (value < -1e-12 && from != to) { /* the rest may be rounding or a rate matrix, which the grid can tell */
-            return MXB_BAD_AT(mxb_row_place(table, row),
-                              "the weight %s is negative; a walk needs weights of 0 or more, or %s.weight: none",
-                              mxb_cell(row, at->weight), table->source.section);
-        }
-        const bool swap = unordered && to < from;
-        MXB_TRY(mxb_grid_put(grid, table, row, swap ? to : from, swap ? from : to, value, seen, error));
-        grid->line[to] = grid->line[to] ? grid->line[to] : row->line;
-        grid->line[from] = grid->line[from] ? grid->line[from] : row->line;
-    }
-    return MXB_OK;
-}
-
 static mxb_status read_list(mxb_arena *arena, mxb_table *table, mxb_edge_options options, mxb_grid *grid,
                             mxb_error *error) {
+    MXB_SCRATCH(scratch);
     const mxb_konect konect = mxb_konect_header(table);
     const bool bipartite =
         options.bipartite == MXB_AUTO ? konect.format == MXB_KONECT_BIP : options.bipartite == MXB_YES;
@@ -273,16 +281,17 @@ static mxb_status read_list(mxb_arena *arena, mxb_table *table, mxb_edge_options
     for (size_t i = 0; i <= bipartite; i++) {
         MXB_TRY(mxb_labels_for(arena, table, (mxb_label_cells){at.first, {at.from, at.to}, NULL}, &sets[i], error));
     }
-    MXB_TRY(collect_nodes(table, &at, nodes, error));
+    mxb_entries edges;
+    MXB_TRY(mxb_entries_new(&scratch, table, table->rows, &edges, error));
+    MXB_TRY(collect_edges(table, &at, nodes, &edges, error));
     nodes.offset = bipartite ? nodes.left->count : 0;
     const size_t n = nodes.offset + nodes.right->count;
-    MXB_TRY(mxb_grid_new(arena, mxb_row_place(table, NULL), n, n, grid, error));
+    MXB_TRY(mxb_grid_new_sparse(arena, mxb_row_place(table, NULL), n, n, grid, error));
+    MXB_TRY(sort_nodes(nodes, adds_up && konect.format == MXB_KONECT_SYM, &edges, grid, error));
     grid->labels = nodes.left->name;
     MXB_TRY(bipartite ? name_sides(arena, nodes, grid, error) : MXB_OK);
-    if (adds_up) {
-        table->source.options.repeated = MXB_REPEATS_SUMMED;
-    }
-    MXB_TRY(put_edges(table, &at, nodes, adds_up && konect.format == MXB_KONECT_SYM, grid, error));
+    const mxb_repeats repeats = adds_up ? MXB_REPEATS_SUMMED : (mxb_repeats)table->source.options.repeated;
+    MXB_TRY(mxb_entries_collect(arena, &edges, n, repeats, &grid->sparse, error));
     mxb_find_direction(table, &at, grid);
     return MXB_OK;
 }

@@ -11,7 +11,8 @@ typedef struct {
     bool repeats_given; /* the study says what to do with repeated edges */
 } mxb_edge_options;
 
-/* Each edge is stored in the direction given. The nodes of a bipartite graph are named L1, L2, ... and R1, R2, ... */
+/* The grid is sparse. Each edge is stored in the direction given. The nodes of a bipartite graph are named L1, L2, ...
+ * and R1, R2, ... */
 mxb_status mxb_edges_read(mxb_arena *arena, mxb_table *table, mxb_edge_options options, mxb_grid *grid,
                           mxb_error *error);
 

@@ -6,84 +6,99 @@
 
 static const double ROUNDING = 1e-12; /* as a share of the largest entry of a row */
 
+static mxb_status allocate_dense(mxb_arena *arena, mxb_place place, mxb_matrix *matrix, mxb_error *error) {
+    const double size = (double)matrix->rows * (double)matrix->columns;
+    if (matrix->columns > MXB_MOST_DENSE_STATES || size > (double)MXB_MOST_DENSE_STATES * MXB_MOST_DENSE_STATES) {
+        return MXB_BAD_AT(place,
+                          "this is a %zu x %zu matrix, past the limit of %d states for one that is kept whole; only a "
+                          "chain may be larger, as an edge list or in Matrix Market's coordinate form",
+                          matrix->rows, matrix->columns, MXB_MOST_DENSE_STATES);
+    }
+    MXB_TRY(mxb_require_memory(24 * size, place.file, "use fewer states", error));
+    MXB_NEW(matrix->values, arena, matrix->rows * matrix->columns);
+    return MXB_OK;
+}
+
 mxb_status mxb_grid_new(mxb_arena *arena, mxb_place place, size_t rows, size_t columns, mxb_grid *grid,
                         mxb_error *error) {
-    if (columns > MXB_MOST_STATES || (double)rows * (double)columns > (double)MXB_MOST_STATES * MXB_MOST_STATES) {
-        return MXB_BAD_AT(place, "this is a %zu x %zu matrix, past the limit of %d states", rows, columns,
-                          MXB_MOST_STATES);
-    }
-    MXB_TRY(mxb_require_memory(24.0 * (double)rows * (double)columns, place.file, "use fewer states", error));
     *grid = (mxb_grid){.matrix = {rows, columns, NULL}, .path = place.file};
-    MXB_NEW(grid->matrix.values, arena, rows * columns);
+    MXB_TRY(allocate_dense(arena, place, &grid->matrix, error));
     MXB_NEW(grid->line, arena, rows);
     return MXB_OK;
 }
 
-mxb_status mxb_grid_put(mxb_grid *grid, const mxb_table *table, const mxb_row *row, size_t i, size_t j, double value,
-                        bool *seen, mxb_error *error) {
-    const size_t at = i * grid->matrix.columns + j;
-    double *entry = &grid->matrix.values[at];
-    const int repeats = table->source.options.repeated;
-    if (seen[at] && (repeats == MXB_REPEATS_REFUSED || (repeats == MXB_REPEATS_ONCE && *entry != value))) {
-        return MXB_BAD_AT(mxb_row_place(table, row),
-                          "this pair was given before, with the value %s; set %s.repeated "
-                          "to sum to add the values up, or to once if they are equal copies",
-                          mxb_exact(*entry).text, table->source.section);
+mxb_status mxb_grid_new_sparse(mxb_arena *arena, mxb_place place, size_t rows, size_t columns, mxb_grid *grid,
+                               mxb_error *error) {
+    if (MXB_MAX(rows, columns) > MXB_MOST_STATES) {
+        return MXB_BAD_AT(place, "this is a %zu x %zu matrix, past the limit of %d states", rows, columns,
+                          MXB_MOST_STATES);
     }
-    *entry = repeats == MXB_REPEATS_SUMMED ? *entry + value : value;
-    seen[at] = true;
-    grid->line[i] = grid->line[i] ? grid->line[i] : row->line;
+    MXB_TRY(mxb_require_memory(100.0 * (double)rows, place.file, "use fewer states", error));
+    *grid = (mxb_grid){.matrix = {rows, columns, NULL}, .path = place.file};
+    MXB_NEW(grid->line, arena, rows);
     return MXB_OK;
 }
 
-/* Whether each row, or each column, sums to 0, with the given sign on the diagonal and the other sign off it. */
-static bool is_balanced(const mxb_matrix *matrix, double sign, bool by_column) {
-    const size_t n = matrix->rows;
+mxb_status mxb_grid_convert(mxb_arena *arena, mxb_place place, bool sparse, mxb_grid *grid, mxb_error *error) {
+    mxb_matrix *matrix = &grid->matrix;
+    if (sparse && matrix->values) {
+        MXB_TRY(mxb_sparse_of(arena, matrix->rows, matrix->columns, matrix->values, &grid->sparse, error));
+        matrix->values = NULL;
+    } else if (!sparse && !matrix->values) {
+        MXB_TRY(allocate_dense(arena, place, matrix, error));
+        mxb_sparse_spread(matrix->rows, matrix->columns, &grid->sparse, matrix->values);
+    }
+    return MXB_OK;
+}
+
+/* Whether each row sums to 0, with the given sign on the diagonal and the other sign off it. */
+static bool is_balanced(size_t n, const mxb_sparse *matrix, double sign) {
     for (size_t i = 0; i < n; i++) {
-        double sum = 0;
-        for (size_t j = 0; j < n; j++) {
-            const double entry = sign * matrix->values[by_column ? j * n + i : i * n + j];
-            if (i == j ? entry < 0 : entry > ROUNDING) {
+        for (size_t m = matrix->start[i]; m < matrix->start[i + 1]; m++) {
+            if (matrix->to[m] == i ? sign * matrix->chance[m] < 0 : sign * matrix->chance[m] > ROUNDING) {
                 return false;
             }
-            sum += entry;
         }
-        if (fabs(sum) > 0.05 * fabs(matrix->values[i * n + i])) {
+        if (fabs(mxb_sparse_row_sum(matrix, i)) > 0.05 * fabs(mxb_sparse_entry(matrix, i, i))) {
             return false;
         }
     }
     return true;
 }
 
-static const char *why_negative(const mxb_matrix *matrix, double share) {
-    if (is_balanced(matrix, -1, false) || is_balanced(matrix, -1, true)) {
-        return "; this looks like a rate matrix Q, the generator of a chain in continuous time. Give the transition "
-               "matrix for a time step h, such as scipy.linalg.expm(h * Q)";
+static mxb_status refuse_negative(const mxb_grid *grid, size_t row, size_t at, double largest, const char *what,
+                                  mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const size_t n = grid->matrix.rows;
+    const double entry = grid->sparse.chance[at];
+    const char *why = -entry / largest < 1e-6 ? "; if it is a rounding error, write 0" : "";
+    mxb_sparse columns;
+    MXB_TRY(mxb_sparse_transpose(&scratch, n, &grid->sparse, &columns, error));
+    if (is_balanced(n, &grid->sparse, -1) || is_balanced(n, &columns, -1)) {
+        why = "; this looks like a rate matrix Q, the generator of a chain in continuous time. Give the transition "
+              "matrix for a time step h, such as scipy.linalg.expm(h * Q)";
+    } else if (is_balanced(n, &grid->sparse, 1)) {
+        why = "; this looks like a graph's Laplacian. Give its adjacency matrix";
     }
-    if (is_balanced(matrix, 1, false)) {
-        return "; this looks like a graph's Laplacian. Give its adjacency matrix";
-    }
-    return share < 1e-6 ? "; if it is a rounding error, write 0" : "";
+    return MXB_BAD_AT(mxb_grid_place(grid, row), "entry %zu of row %zu is %.12g, but %s cannot be negative%s",
+                      (size_t)grid->sparse.to[at] + 1, row + 1, entry, what, why);
 }
 
 mxb_status mxb_grid_require_nonnegative(mxb_grid *grid, const char *what, mxb_error *error) {
-    const mxb_matrix *matrix = &grid->matrix;
-    for (size_t i = 0; i < matrix->rows; i++) {
-        double *row = matrix->values + i * matrix->columns;
+    mxb_sparse *matrix = &grid->sparse;
+    for (size_t i = 0; i < grid->matrix.rows; i++) {
         double largest = 0;
-        for (size_t j = 0; j < matrix->columns; j++) {
-            largest = row[j] > largest ? row[j] : largest;
+        for (size_t m = matrix->start[i]; m < matrix->start[i + 1]; m++) {
+            largest = MXB_MAX(largest, matrix->chance[m]);
         }
-        for (size_t j = 0; j < matrix->columns; j++) {
-            if (row[j] < -ROUNDING * largest) {
-                return MXB_BAD_AT(mxb_grid_place(grid, i), "entry %zu of row %zu is %.12g, but %s cannot be negative%s",
-                                  j + 1, i + 1, row[j], what, why_negative(matrix, -row[j] / largest));
+        for (size_t m = matrix->start[i]; m < matrix->start[i + 1]; m++) {
+            if (matrix->chance[m] < -ROUNDING * largest) {
+                return refuse_negative(grid, i, m, largest, what, error);
             }
-            if (row[j] < 0) {
-                row[j] = 0;
-            }
+            matrix->chance[m] = MXB_MAX(matrix->chance[m], 0);
         }
     }
+    mxb_sparse_drop_zeros(grid->matrix.rows, matrix);
     return MXB_OK;
 }
 

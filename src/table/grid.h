@@ -2,6 +2,7 @@
 #ifndef MXB_TABLE_GRID_H
 #define MXB_TABLE_GRID_H
 
+#include "table/entries.h"
 #include "table/labels.h"
 
 /* What a file shows about the direction of its edges, if it is taken as a graph. */
@@ -14,7 +15,8 @@ typedef enum {
 } mxb_direction;
 
 typedef struct {
-    mxb_matrix matrix;
+    mxb_matrix matrix; /* its values are NULL if the grid is sparse */
+    mxb_sparse sparse;
     const char **labels; /* of the rows, or NULL; in a square matrix the columns are put in the same order */
     const char *path;
     size_t *line; /* [rows]: where each row is, or first has an entry */
@@ -26,18 +28,22 @@ typedef struct {
 typedef struct {
     size_t fixed, per_column;
     bool any_width; /* so nothing but its heading tells a column of numbered states from one of values */
+    bool sparse;    /* the grid is wanted in that form, whatever the file's */
 } mxb_grid_shape;
 
 #define MXB_SQUARE ((mxb_grid_shape){0, 1})
+#define MXB_SPARSE_SQUARE ((mxb_grid_shape){0, 1, .sparse = true})
 
-/* Checks the limits and the memory first. */
+/* A dense one. It checks the limits and the memory first. */
 mxb_status mxb_grid_new(mxb_arena *arena, mxb_place place, size_t rows, size_t columns, mxb_grid *grid,
                         mxb_error *error);
-/* Stores one entry of a sparse file. `seen` has a flag for each entry, and repeats follow the table's options. */
-mxb_status mxb_grid_put(mxb_grid *grid, const mxb_table *table, const mxb_row *row, size_t i, size_t j, double value,
-                        bool *seen, mxb_error *error);
+/* A sparse one, whose entries are yet to be collected. */
+mxb_status mxb_grid_new_sparse(mxb_arena *arena, mxb_place place, size_t rows, size_t columns, mxb_grid *grid,
+                               mxb_error *error);
+/* Gives the grid the form that is wanted. */
+mxb_status mxb_grid_convert(mxb_arena *arena, mxb_place place, bool sparse, mxb_grid *grid, mxb_error *error);
 
-/* Refuses a negative entry of a square grid, but for rounding error, which becomes 0. `what` names an entry. */
+/* Refuses a negative entry of a sparse square grid, but drops rounding error. `what` names an entry. */
 mxb_status mxb_grid_require_nonnegative(mxb_grid *grid, const char *what, mxb_error *error);
 /* row_of[i] is the row for state i: by label where the grid and the chain both have names, else in order. */
 mxb_status mxb_grid_match(const mxb_grid *grid, const char *const *states, size_t *row_of, mxb_error *error);
@@ -65,6 +71,7 @@ bool mxb_is_market(const mxb_table *table);
 bool mxb_has_market_banner(const mxb_table *table);
 /* Whether the first row gives the size of a square matrix and the number of rows below, whose ids fit in it. */
 bool mxb_has_size_line(const mxb_table *table);
+/* The grid is sparse. */
 mxb_status mxb_market_read(mxb_arena *arena, mxb_table *table, mxb_grid *grid, mxb_error *error);
 
 /* ---- explain.c ---- */

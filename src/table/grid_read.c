@@ -11,12 +11,14 @@ static mxb_status check_shape(const mxb_grid *grid, mxb_grid_shape shape, mxb_pl
 }
 
 mxb_status mxb_grid_read(mxb_arena *arena, mxb_table *table, mxb_grid_shape shape, mxb_grid *grid, mxb_error *error) {
-    if (!mxb_is_market(table)) {
+    if (mxb_is_market(table)) {
+        MXB_TRY(mxb_market_read(arena, table, grid, error));
+        MXB_TRY(check_shape(grid, shape, mxb_row_place(table, table->row), error));
+    } else {
         const mxb_status status = mxb_dense_read(arena, table, shape, grid, error);
-        return shape.fixed == 0 && shape.per_column == 1 ? mxb_explain_layout(table, status, error) : status;
+        MXB_TRY(shape.fixed == 0 && shape.per_column == 1 ? mxb_explain_layout(table, status, error) : status);
     }
-    MXB_TRY(mxb_market_read(arena, table, grid, error));
-    return check_shape(grid, shape, mxb_row_place(table, table->row), error);
+    return mxb_grid_convert(arena, mxb_row_place(table, table->row), shape.sparse, grid, error);
 }
 
 mxb_status mxb_grid_load(mxb_arena *arena, mxb_inputs *inputs, const mxb_node *inline_rows, const mxb_node *file,
@@ -40,5 +42,6 @@ mxb_status mxb_grid_load(mxb_arena *arena, mxb_inputs *inputs, const mxb_node *i
     for (size_t i = 0; i < inline_rows->count; i++) {
         grid->line[i] = inline_rows->items[i]->place.line;
     }
-    return check_shape(grid, shape, inline_rows->place, error);
+    MXB_TRY(check_shape(grid, shape, inline_rows->place, error));
+    return mxb_grid_convert(arena, inline_rows->place, shape.sparse, grid, error);
 }

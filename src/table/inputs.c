@@ -3,10 +3,47 @@
 #include "base/file.h"
 #include "base/limits.h"
 
+#include <zlib.h>
+
 mxb_status mxb_inputs_add(mxb_inputs *inputs, mxb_input input, mxb_error *error) {
     MXB_GROW(inputs->input, inputs->arena, inputs->count, inputs->capacity);
     input.owner = inputs;
     inputs->input[inputs->count++] = input;
+    return MXB_OK;
+}
+
+mxb_word mxb_input_digest(const mxb_input *input) {
+    const Bytef *bytes = (const Bytef *)input->bytes;
+    mxb_word digest;
+    if (input->digest) {
+        mxb_format(digest.text, sizeof digest.text, "%s", input->digest);
+    } else {
+        mxb_format(digest.text, sizeof digest.text, "%zu %08lx %08lx", input->length, crc32_z(0, bytes, input->length),
+                   adler32_z(1, bytes, input->length));
+    }
+    return digest;
+}
+
+static mxb_status load(mxb_inputs *inputs, mxb_place named_at, mxb_input *input, mxb_error *error) {
+    MXB_TEXT(bytes);
+    MXB_TRY(mxb_read_file(input->path, named_at, MXB_MOST_TABLE_BYTES, inputs->monitor, &bytes, error));
+    MXB_TRY(mxb_text_keep(&bytes, inputs->arena, &input->bytes, error));
+    input->length = bytes.length;
+    input->owner = inputs;
+    input->digest = NULL;
+    return input->length > MXB_MOST_STORED_BYTES
+               ? mxb_keep(mxb_input_digest(input).text, inputs->arena, &input->digest, error)
+               : MXB_OK;
+}
+
+static mxb_status load_again(mxb_inputs *inputs, mxb_place named_at, mxb_input *input, mxb_error *error) {
+    mxb_input found = *input;
+    MXB_TRY(load(inputs, named_at, &found, error));
+    if (!found.digest || !mxb_same(found.digest, input->digest)) {
+        return MXB_BAD_AT(named_at, "the input '%s' was too large to be saved with the results, and has changed since",
+                          input->path);
+    }
+    *input = found;
     return MXB_OK;
 }
 
@@ -16,6 +53,9 @@ mxb_status mxb_inputs_get(mxb_inputs *inputs, const mxb_node *name, mxb_input *i
     }
     for (size_t i = 0; i < inputs->count; i++) {
         if (mxb_same(inputs->input[i].name, name->text)) {
+            MXB_TRY(inputs->input[i].digest && !inputs->input[i].bytes
+                        ? load_again(inputs, name->place, &inputs->input[i], error)
+                        : MXB_OK);
             *input = inputs->input[i];
             return MXB_OK;
         }
@@ -30,11 +70,7 @@ mxb_status mxb_inputs_get(mxb_inputs *inputs, const mxb_node *name, mxb_input *i
     if (mxb_same(name->place.file, MXB_SET_ORIGIN) && !mxb_file_exists(input->path)) {
         input->path = input->name; /* typed at a prompt, so perhaps relative to the current folder */
     }
-    MXB_TEXT(bytes);
-    MXB_TRY(mxb_read_file(input->path, name->place, MXB_MOST_TABLE_BYTES, &bytes, error));
-    MXB_TRY(mxb_text_keep(&bytes, inputs->arena, &input->bytes, error));
-    input->length = bytes.length;
-    input->owner = inputs;
+    MXB_TRY(load(inputs, name->place, input, error));
     return mxb_inputs_add(inputs, *input, error);
 }
 

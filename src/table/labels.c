@@ -6,21 +6,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SLOTS = 2 * MXB_MOST_STATES };
+enum { FIRST_CAPACITY = 64, STORE_BYTES = 16384 };
 
 static const char DIGITS[] = "0123456789";
 
-typedef struct mxb_label_order {
-    const char *name, *spelling;
-} label_order;
+static mxb_status make_room(mxb_labels *labels, size_t capacity, mxb_error *error) {
+    const mxb_labels old = *labels;
+    labels->capacity = capacity;
+    MXB_NEW(labels->name, labels->arena, capacity);
+    MXB_NEW(labels->spelling, labels->arena, capacity);
+    MXB_NEW(labels->slot, labels->arena, 2 * capacity);
+    for (size_t i = 0; i < old.count; i++) {
+        labels->name[i] = old.name[i];
+        labels->spelling[i] = old.spelling[i];
+    }
+    return MXB_OK;
+}
 
 mxb_status mxb_labels_new(mxb_arena *arena, int match_case, const char *section, mxb_labels *labels, mxb_error *error) {
     *labels = (mxb_labels){.arena = arena, .match_case = match_case, .section = section};
-    MXB_NEW(labels->name, arena, MXB_MOST_STATES);
-    MXB_NEW(labels->spelling, arena, MXB_MOST_STATES);
-    MXB_NEW(labels->order, arena, MXB_MOST_STATES);
-    MXB_NEW(labels->slot, arena, SLOTS);
+    return make_room(labels, FIRST_CAPACITY, error);
+}
+
+/* Most large files number their states, and an array finds those far sooner than a hash does. */
+static mxb_status expect_ids(mxb_labels *labels, size_t most, mxb_error *error) {
+    labels->ids = most + 1;
+    MXB_NEW(labels->by_id, labels->arena, labels->ids);
     return MXB_OK;
+}
+
+/* NULL unless the name is a small number in plain digits. */
+static uint32_t *id_of(const mxb_labels *labels, const char *name) {
+    size_t id = 0;
+    const char *at = name;
+    for (; *at >= '0' && *at <= '9' && id < labels->ids; at++) {
+        id = 10 * id + (size_t)(*at - '0');
+    }
+    return !*at && at > name && id < labels->ids && (*name != '0' || !name[1]) ? &labels->by_id[id] : NULL;
 }
 
 /* Whether the name could be a whole number with `mark` between its thousands: 1,000 or 12,345,678. */
@@ -82,7 +104,7 @@ mxb_status mxb_labels_for(mxb_arena *arena, const mxb_table *table, mxb_label_ce
             labels->thousands = *mark;
         }
     }
-    return MXB_OK;
+    return expect_ids(labels, 2 * table->rows, error);
 }
 
 typedef struct {
@@ -107,16 +129,31 @@ static bool same_label(const mxb_labels *labels, const char *a, const char *b) {
     return labels->match_case == MXB_YES ? mxb_same(a, b) : mxb_same_folded(a, b);
 }
 
-static uint32_t *slot_of(const mxb_labels *labels, const char *name) {
-    uint32_t hash = 2166136261U; /* FNV-1a, blind to letter case */
+static size_t first_slot(const mxb_labels *labels, const char *name) {
+    uint64_t hash = 14695981039346656037U; /* FNV-1a, blind to letter case */
     for (const char *at = name; *at; at++) {
-        hash = (hash ^ ((unsigned char)*at | 0x20U)) * 16777619U;
+        hash = (hash ^ ((unsigned char)*at | 0x20U)) * 1099511628211U;
     }
-    for (;; hash++) {
-        uint32_t *slot = &labels->slot[hash % SLOTS];
+    return (hash * 0x9E3779B97F4A7C15 >> 32) & (2 * labels->capacity - 1);
+}
+
+static uint32_t *slot_of(const mxb_labels *labels, const char *name) {
+    for (size_t at = first_slot(labels, name);; at = (at + 1) & (2 * labels->capacity - 1)) {
+        uint32_t *slot = &labels->slot[at];
         if (!*slot || same_label(labels, labels->name[*slot - 1], name)) {
             return slot;
         }
+    }
+}
+
+/* Into empty slots. The names are known to differ. */
+static void hash_all(const mxb_labels *labels) {
+    for (size_t i = 0; i < labels->count; i++) {
+        size_t at = first_slot(labels, labels->name[i]);
+        while (labels->slot[at]) {
+            at = (at + 1) & (2 * labels->capacity - 1);
+        }
+        labels->slot[at] = (uint32_t)i + 1;
     }
 }
 
@@ -142,7 +179,8 @@ static size_t find_in_other_case(const mxb_labels *labels, const char *name) {
 
 size_t mxb_labels_find(const mxb_labels *labels, const char *name) {
     label_buffer room;
-    uint32_t slot = *slot_of(labels, name);
+    const uint32_t *id = id_of(labels, name);
+    uint32_t slot = id && *id ? *id : *slot_of(labels, name);
     if (!slot) {
         slot = *slot_of(labels, canonical(name, &room));
     }
@@ -168,7 +206,37 @@ static mxb_status report_merger(mxb_labels *labels, const char *earlier, const c
         earlier, name, labels->section);
 }
 
+void mxb_labels_expect(const mxb_labels *labels, const mxb_table *table, size_t row, size_t column) {
+    enum { AHEAD = 16 };
+    if (row + AHEAD < table->rows) {
+        const char *name = mxb_cell(&table->row[row + AHEAD], column);
+        const uint32_t *id = id_of(labels, name);
+        __builtin_prefetch(id ? id : &labels->slot[first_slot(labels, name)]);
+    }
+}
+
+static mxb_status keep_name(mxb_labels *labels, const char *name, const char **kept, mxb_error *error) {
+    const size_t bytes = strlen(name) + 1;
+    if (bytes > labels->store_left) {
+        labels->store_left = MXB_MAX(bytes, STORE_BYTES + labels->count);
+        MXB_NEW(labels->store, labels->arena, labels->store_left);
+    }
+    *kept = memcpy(labels->store, name, bytes);
+    labels->store += bytes;
+    labels->store_left -= bytes;
+    return MXB_OK;
+}
+
 mxb_status mxb_labels_add(mxb_labels *labels, const char *name, mxb_place place, size_t *number, mxb_error *error) {
+    uint32_t *id = id_of(labels, name);
+    if (id && *id) {
+        *number = *id - 1;
+        return MXB_OK;
+    }
+    if (labels->count == labels->capacity) {
+        MXB_TRY(make_room(labels, 4 * labels->capacity, error));
+        hash_all(labels);
+    }
     label_buffer room;
     const char *spelling = name;
     name = stored_form(labels, name, &room);
@@ -178,7 +246,7 @@ mxb_status mxb_labels_add(mxb_labels *labels, const char *name, mxb_place place,
             return MXB_BAD_AT(place, "'%.60s' is state number %d, past the limit of %d states", name,
                               MXB_MOST_STATES + 1, MXB_MOST_STATES);
         }
-        MXB_TRY(mxb_keep(name, labels->arena, &labels->name[labels->count], error));
+        MXB_TRY(keep_name(labels, name, &labels->name[labels->count], error));
         labels->spelling[labels->count] = spelling;
         *slot = (uint32_t)++labels->count;
     } else if (labels->match_case == MXB_AUTO && !mxb_same(labels->name[*slot - 1], name)) {
@@ -188,6 +256,9 @@ mxb_status mxb_labels_add(mxb_labels *labels, const char *name, mxb_place place,
                           name, labels->name[*slot - 1], labels->section);
     }
     *number = *slot - 1;
+    if (id) {
+        *id = *slot;
+    }
     if (!mxb_is_ascii(spelling) && mxb_same(spelling, labels->name[*number]) && !mxb_cell_is_number(name)) {
         labels->spelling[*number] = spelling; /* a name that is spelt both ways sorts by its composed form */
     }
@@ -208,6 +279,7 @@ mxb_status mxb_labels_from(mxb_arena *arena, const char *const *names, size_t co
     for (size_t attempt = 0; attempt < MXB_COUNT(match_case) && labels->count < count; attempt++) {
         MXB_TRY(mxb_labels_new(arena, (int)match_case[attempt], "", labels, error));
         labels->match_numbers = MXB_NO;
+        MXB_TRY(expect_ids(labels, 2 * count, error));
         for (size_t i = 0, number = 0; i < count; i++) {
             MXB_TRY(mxb_labels_add(labels, names[i], (mxb_place){0}, &number, error));
         }
@@ -231,6 +303,12 @@ static double value_of(const char *name, char thousands) {
     }
     return value;
 }
+
+typedef struct {
+    const char *name, *spelling;
+    double value; /* 0 unless all the names are numbers */
+    uint32_t number;
+} label_order;
 
 /* The order of the states decides which samples a seed gives, so this rule is fixed: a name sorts as the file spells
  * it, but for the accented letters of Latin-1, which are composed in a name that fits a word. */
@@ -259,31 +337,52 @@ static const char *sort_key(const label_order *label, mxb_word *room) {
     return room->text;
 }
 
-static int by_text(const void *a, const void *b, void *thousands) {
-    (void)thousands;
+static int by_value_then_text(const void *a, const void *b) {
+    const double x = ((const label_order *)a)->value;
+    const double y = ((const label_order *)b)->value;
     mxb_word rooms[2];
-    return strverscmp(sort_key(a, &rooms[0]), sort_key(b, &rooms[1]));
+    return x != y ? (x > y) - (x < y) : strverscmp(sort_key(a, &rooms[0]), sort_key(b, &rooms[1]));
 }
 
-static int by_value(const void *a, const void *b, void *thousands) {
-    const double x = value_of(((const label_order *)a)->name, *(char *)thousands);
-    const double y = value_of(((const label_order *)b)->name, *(char *)thousands);
-    return x == y ? by_text(a, b, NULL) : (x > y) - (x < y);
+/* Names that are all in `by_id` are in order there. */
+static bool order_by_id(const mxb_labels *labels, label_order *order) {
+    size_t found = 0;
+    for (size_t id = 0; id < labels->ids; id++) {
+        const size_t i = labels->by_id[id];
+        if (i && found < labels->count) {
+            order[found++] = (label_order){labels->name[i - 1], labels->spelling[i - 1], 0, (uint32_t)i - 1};
+        }
+    }
+    return found == labels->count;
 }
 
-void mxb_labels_sort(mxb_labels *labels) {
+static void order_by_comparing(const mxb_labels *labels, label_order *order) {
     bool numeric = true;
-    for (size_t i = 0; i < labels->count; i++) {
-        numeric = numeric && mxb_cell_is_number(labels->name[i]);
-        labels->order[i] = (label_order){labels->name[i], labels->spelling[i]};
+    for (size_t i = 0; numeric && i < labels->count; i++) {
+        numeric = mxb_cell_is_number(labels->name[i]);
     }
-    qsort_r(labels->order, labels->count, sizeof *labels->order, numeric ? by_value : by_text, &labels->thousands);
-    memset(labels->slot, 0, SLOTS * sizeof *labels->slot);
     for (size_t i = 0; i < labels->count; i++) {
-        labels->name[i] = labels->order[i].name;
-        labels->spelling[i] = labels->order[i].spelling;
-        *slot_of(labels, labels->name[i]) = (uint32_t)i + 1;
+        const double value = numeric ? value_of(labels->name[i], labels->thousands) : 0;
+        order[i] = (label_order){labels->name[i], labels->spelling[i], value, (uint32_t)i};
     }
+    qsort(order, labels->count, sizeof *order, by_value_then_text);
+}
+
+mxb_status mxb_labels_sort(mxb_labels *labels, uint32_t *renumbered, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    MXB_ARRAY(label_order, order, &scratch, labels->count);
+    if (!order_by_id(labels, order)) {
+        order_by_comparing(labels, order);
+    }
+    for (size_t i = 0; i < labels->count; i++) {
+        labels->name[i] = order[i].name;
+        labels->spelling[i] = order[i].spelling;
+        renumbered[order[i].number] = (uint32_t)i;
+    }
+    labels->ids = 0;
+    memset(labels->slot, 0, 2 * labels->capacity * sizeof *labels->slot);
+    hash_all(labels);
+    return MXB_OK;
 }
 
 /* The name without closing punctuation, and with plain characters for variants such as full-width digits. */
@@ -300,7 +399,7 @@ static mxb_word plain_form(const char *name) {
 
 mxb_status mxb_labels_warn_of_twins(const mxb_labels *labels, mxb_error *error) {
     for (size_t i = 0; labels->match_case != MXB_YES && i < labels->count; i++) {
-        const size_t twin = *slot_of(labels, plain_form(labels->name[i]).text);
+        const size_t twin = id_of(labels, labels->name[i]) ? 0 : *slot_of(labels, plain_form(labels->name[i]).text);
         if (twin && twin - 1 != i) {
             return mxb_warn(labels->input, 0, error,
                             "'%.60s' and '%.60s' look alike, and are two states; spell them the same way, or set "

@@ -89,16 +89,19 @@ static mxb_status read_count(const mxb_table *table, const mxb_row *row, size_t 
     return MXB_OK;
 }
 
-static mxb_status read_entries(mxb_table *table, banner kind, mxb_grid *grid, mxb_error *error) {
+static mxb_status read_entries(mxb_arena *arena, mxb_table *table, banner kind, mxb_grid *grid, mxb_error *error) {
     MXB_SCRATCH(scratch);
     const mxb_matrix *matrix = &grid->matrix;
-    MXB_ARRAY(bool, seen, &scratch, matrix->rows * matrix->columns);
+    mxb_entries entries;
+    MXB_TRY(mxb_entries_new(&scratch, table, (kind.mirror ? 2 : 1) * (table->rows - 1), &entries, error));
     const size_t width = kind.array ? 1 : 3 - (size_t)kind.pattern;
     mxb_table_learn_decimal(table, 1, width - 1);
     size_t i = kind.mirror < 0; /* an array runs down its columns, from the diagonal if it is mirrored */
     size_t j = 0;
     for (const mxb_row *row = table->row + 1; row < table->row + table->rows; row++) {
         double value = 1;
+        MXB_TRY(
+            mxb_input_tick(&table->source.input, "reading a matrix", (size_t)(row - table->row), table->rows, error));
         MXB_TRY(mxb_table_check_width(table, row, width, error));
         if (!kind.array) {
             MXB_TRY(read_count(table, row, 0, 1, (double)matrix->rows, &i, error));
@@ -109,14 +112,30 @@ static mxb_status read_entries(mxb_table *table, banner kind, mxb_grid *grid, mx
         if (!kind.pattern) {
             MXB_TRY(mxb_table_number(table, row, width - 1, NULL, &value, error));
         }
-        MXB_TRY(mxb_grid_put(grid, table, row, i, j, value, seen, error));
+        mxb_entries_add(&entries, row, i, j, value);
         if (kind.mirror && i != j) {
-            MXB_TRY(mxb_grid_put(grid, table, row, j, i, kind.mirror * value, seen, error));
+            mxb_entries_add(&entries, row, j, i, kind.mirror * value);
         }
         if (kind.array && ++i == matrix->rows) {
             j++;
             i = kind.mirror ? j + (kind.mirror < 0) : 0;
         }
+    }
+    for (size_t k = entries.count; k-- > 0;) {
+        grid->line[entries.entry[k].row] = entries.line[k];
+    }
+    return mxb_entries_collect(arena, &entries, matrix->rows, (mxb_repeats)table->source.options.repeated,
+                               &grid->sparse, error);
+}
+
+/* From 1, as the file numbers them. */
+static mxb_status name_rows(mxb_arena *arena, mxb_grid *grid, mxb_error *error) {
+    enum { LONGEST = 10 };
+    MXB_NEW(grid->labels, arena, grid->matrix.rows);
+    MXB_ARRAY(char, names, arena, grid->matrix.rows *LONGEST);
+    for (size_t i = 0; i < grid->matrix.rows; i++, names += LONGEST) {
+        mxb_format(names, LONGEST, "%zu", i + 1);
+        grid->labels[i] = names;
     }
     return MXB_OK;
 }
@@ -143,16 +162,14 @@ mxb_status mxb_market_read(mxb_arena *arena, mxb_table *table, mxb_grid *grid, m
     if (!kind.array) {
         MXB_TRY(read_count(table, sizes, 2, 0, 1e15, &entries, error));
     }
-    MXB_TRY(mxb_grid_new(arena, place, rows, columns, grid, error));
+    MXB_TRY(mxb_grid_new_sparse(arena, place, rows, columns, grid, error));
     if (entries != table->rows - 1) {
         return MXB_BAD_AT(place, "this line promises %zu entries, and %zu follow; is the file cut short?", entries,
                           table->rows - 1);
     }
-    MXB_TRY(read_entries(table, kind, grid, error));
-    MXB_NEW(grid->labels, arena, rows);
+    MXB_TRY(read_entries(arena, table, kind, grid, error));
     for (size_t i = 0; i < rows; i++) {
-        MXB_TRY(mxb_keep(mxb_exact((double)i + 1).text, arena, &grid->labels[i], error));
         grid->line[i] = grid->line[i] ? grid->line[i] : sizes->line;
     }
-    return MXB_OK;
+    return name_rows(arena, grid, error);
 }

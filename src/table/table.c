@@ -32,7 +32,7 @@ typedef struct {
     char separator;
     char *store;
     char **cell;
-    size_t cells;
+    size_t cells, lines;
 } splitter;
 
 /* The length of the blank or no-break space that starts the text, or 0. */
@@ -170,6 +170,7 @@ static mxb_status read_comment(mxb_table *table, splitter *s, char *line, size_t
 
 static mxb_status split_rows(mxb_table *table, splitter *s, char *at, size_t line, mxb_error *error) {
     while (*at) {
+        MXB_TRY(mxb_input_tick(&table->source.input, "reading a file", line, s->lines, error));
         char *next = strchr(at, '\n') + 1;
         if (table->source.options.comments != MXB_NO && mxb_comment_mark(at)) {
             MXB_TRY(read_comment(table, s, at, line, error));
@@ -211,7 +212,7 @@ static void drop_empty_margin(mxb_table *table) {
 
 static mxb_status make_room(mxb_arena *arena, mxb_table *table, splitter *s, const mxb_text *text, mxb_error *error) {
     const char *end = text->data + text->length;
-    const size_t lines = count_of(text->data, end, '\n');
+    const size_t lines = s->lines = count_of(text->data, end, '\n');
     size_t cells = lines + count_of(text->data, end, s->separator);
     cells += s->separator == ' ' ? count_of(text->data, end, '\t') : 0;
     MXB_TRY(mxb_require_memory(3.0 * (double)text->length + 16.0 * (double)cells + 40.0 * (double)lines,

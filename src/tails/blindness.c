@@ -68,6 +68,10 @@ static mxb_status find_unmet_chance(const mxb_tail *tail, double *unmet, mxb_err
     const double rare = 1 / (double)tail->size;
     const double flip = fmin(tail->problem.samples.noise.flip, 1 - tail->problem.samples.noise.flip);
     *unmet = flip < rare ? samples * flip : 0;
+    if (mxb_walk_takes_variants(chain)) { /* its moves are not listed */
+        *unmet = 1;
+        return MXB_OK;
+    }
     if (chain->states) {
         return unmet_on_states(tail, samples, unmet, error);
     }

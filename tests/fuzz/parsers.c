@@ -56,7 +56,7 @@ static mxb_status parse_study(const char *bytes, size_t length, mxb_error *error
         (void)fprintf(stderr, "%s%s\n", text.data, valid ? "" : error->message);
         abort();
     }
-    return mxb_cases_read(&cases, error);
+    return mxb_cases_read(&cases, NULL, error);
 }
 
 static mxb_source source_of(const char *bytes, size_t length) {

@@ -81,7 +81,8 @@ static void compare_walks(const char *text) {
                 const uint64_t step = samples.t - 1 + at / MXB_PACK;
                 uint32_t words[4];
                 mxb_stream_words(&(mxb_stream){9, 32 + lane, MXB_DRAW_MOVE, 0}, step / 4, words);
-                state[lane] = mxb_alias_pick(&problem->chain->next, state[lane], words[step % 4], 9, 32 + lane, step);
+                state[lane] =
+                    mxb_alias_pick(&problem->chain->next, state[lane], words[step % 4], (mxb_tie){9, 32 + lane, step});
                 assert_int_equal(samples.state[at / MXB_PACK][lane], state[lane]);
                 assert_close(samples.label[at / MXB_PACK][lane], problem->samples.state_label[state[lane]], 0);
             }
@@ -284,11 +285,9 @@ static void alias_tables_honour_tiny_chances(void **state UNUSED) {
     mxb_error error;
     mxb_alias alias;
     const double chance[] = {1e-15, 0.3, 3e-11, 0.7 - 1e-15 - 3e-11, 0};
-    double work[8];
-    uint32_t queue[8];
     long double mass[5] = {0};
-    assert_ok(mxb_alias_new(&arena, 1, 5, &alias, &error));
-    mxb_alias_fill(&alias, 0, 5, (uint32_t[]){0, 1, 2, 3, 4}, chance, work, queue);
+    assert_ok(
+        mxb_alias_build(&arena, (mxb_laws){1, (size_t[]){0, 5}, (uint32_t[]){0, 1, 2, 3, 4}, chance}, &alias, &error));
     for (uint32_t column = 0; column < 8; column++) {
         const long double own =
             (alias.cell[column].cut - (column << 29) + (long double)alias.remainder[column]) * 0x1p-32L;
@@ -301,7 +300,7 @@ static void alias_tables_honour_tiny_chances(void **state UNUSED) {
     /* On a tie the rare outcome has the remainder's chance, 0.129. Six deviations: a false alarm once in 5e8. */
     double rare = 0;
     for (uint64_t step = 0; step < 100000; step++) {
-        rare += mxb_alias_pick(&alias, 0, alias.cell[2].cut, 1, 2, step) == 2;
+        rare += mxb_alias_pick(&alias, 0, alias.cell[2].cut, (mxb_tie){1, 2, step}) == 2;
     }
     assert_close(rare / 100000, 3e-11 * 0x1p32, 0.05);
 }

@@ -48,12 +48,12 @@ static void a_changed_chain_or_kernel_is_refused(void **state UNUSED) {
     mxb_error error;
     (void)remove(PATH);
     assert_ok(run_with(0.3, 9, "32", &error));
-    assert_ok(mxb_read_file(PATH, (mxb_place){0}, SIZE_MAX / 4, &before, &error));
+    assert_ok(mxb_read_file(PATH, (mxb_place){0}, SIZE_MAX / 4, NULL, &before, &error));
     assert_int_equal(run_with(0.3, 4, "64", &error), MXB_BAD_INPUT);
     assert_non_null(strstr(error.message, "its chain or kernel was another"));
     assert_int_equal(run_with(0.31, 9, "64", &error), MXB_BAD_INPUT);
     assert_non_null(strstr(error.message, "its chain or kernel was another"));
-    assert_ok(mxb_read_file(PATH, (mxb_place){0}, SIZE_MAX / 4, &after, &error));
+    assert_ok(mxb_read_file(PATH, (mxb_place){0}, SIZE_MAX / 4, NULL, &after, &error));
     assert_int_equal(after.length, before.length);
     assert_memory_equal(after.data, before.data, before.length);
     assert_ok(run_with(0.3, 9, "64", &error));

@@ -35,6 +35,7 @@ const mxb_isa SIMD_NAME(mxb_isa_) = {
     .level = SIMD_LEVEL,
     .add_noise = add_noise,
     .draw_uniform = draw_uniform,
+    .draw_words = draw_block_of_words,
     .polar_to_normal = polar_to_normal,
     .walk = walk,
     .walk_moves = walk_moves,

@@ -6,7 +6,7 @@ static __attribute__((noinline)) void move_one_by_one(const mxb_sample_source *s
     const uint32_t *previous = k > source->used ? source->state[k - 1] : source->current;
     for (size_t lane = 0; lane < MXB_PACK; lane++) {
         source->state[k][lane] = mxb_alias_pick(&source->problem->chain->next, previous[lane], words[lane],
-                                                source->seed, source->key[lane], source->first + k);
+                                                (mxb_tie){source->seed, source->key[lane], source->first + k});
     }
 }
 
@@ -108,7 +108,7 @@ static void walk(mxb_sample_source *source, size_t from, size_t to) {
 static __attribute__((noinline)) void pick_one_by_one(const mxb_sample_source *source, const mxb_alias *alias,
                                                       const uint32_t *words, uint64_t tie, uint32_t *state) {
     for (size_t lane = 0; lane < MXB_PACK; lane++) {
-        state[lane] = mxb_alias_pick(alias, state[lane], words[lane], source->seed, source->key[lane], tie);
+        state[lane] = mxb_alias_pick(alias, state[lane], words[lane], (mxb_tie){source->seed, source->key[lane], tie});
     }
 }
 

@@ -124,3 +124,12 @@ static void add_noise(const mxb_lane_streams *streams, uint64_t group, size_t gr
         finish_words(&next, words);
     }
 }
+
+static void draw_block_of_words(const mxb_lane_streams *streams, uint64_t group, size_t groups,
+                                uint32_t (*words)[MXB_PACK]) {
+    generator g;
+    start_generator(streams, group, true, &g);
+    for (size_t i = 0; i < groups; i++) {
+        draw_words(&g, group + i, words + 4 * i);
+    }
+}

@@ -65,14 +65,16 @@ static mxb_status solve_on_line(mxb_arena *arena, const mxb_problem *problem, co
                                 fitted *result, mxb_error *error) {
     bool converged = false;
     if (result->form.nodes.count >= FIRST_ITERATED && !result->stalled) {
-        MXB_TRY(mxb_line_coefficients(problem, monitor, &result->form, &converged, error));
+        MXB_TRY(mxb_sum_coefficients(problem, &mxb_continuous_of(problem)->profile, monitor, &result->form, &converged,
+                                     error));
         result->stalled = !converged;
     }
     if (is_unsolved(result)) {
         return MXB_OK;
     }
     MXB_TRY(converged ? MXB_OK : solve_densely(problem, monitor, &result->form, error));
-    return mxb_line_tabulate(arena, problem, &result->form, &result->on_line, &result->residual, error);
+    return mxb_sum_tabulate(arena, problem, &mxb_continuous_of(problem)->profile, monitor, &result->form,
+                            &result->on_line, &result->residual, error);
 }
 
 /* Replaces `result`, which is the coarser fit or is empty. */

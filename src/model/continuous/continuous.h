@@ -3,8 +3,7 @@
 #define MXB_MODEL_CONTINUOUS_CONTINUOUS_H
 
 #include "engine/engine.h"
-#include "kernel/sweep.h"
-#include "model/regression/regression.h"
+#include "model/regression/kernel_sum.h"
 
 /* The problem in the features of a basis. Around `reference`, with d = w - reference,
  * |f - f_rho|^2 = d.(covariance d + 2 gradient) + misfit. */
@@ -17,20 +16,7 @@ typedef struct {
     bool diagonal;
 } mxb_basis_form;
 
-/* The problem by quadrature: f_lambda is the sum of coefficient[i] K(node i, .). */
-typedef struct {
-    mxb_points nodes;                              /* count is 0 if the problem is not in this form */
-    double *weight, *label, *coefficient, *target; /* [nodes]; `target` is f_lambda there */
-    double rest;                                   /* |f - f_rho|^2 is this plus the sum of weight (f - label)^2 */
-} mxb_node_form;
-
 enum { MXB_DENSE_NODES = 2048 }; /* the most that a dense solve takes */
-
-/* f_lambda on a line. */
-typedef struct {
-    mxb_branch_table table;
-    double square_norm;
-} mxb_line_target;
 
 /* The problem on a line. Its target may come from a finer rule than the one that measures prediction errors. */
 typedef struct {
@@ -73,13 +59,6 @@ mxb_status mxb_allow_for_sampled_law(mxb_problem *problem, const mxb_monitor *mo
 size_t mxb_line_nodes(const mxb_problem *problem);
 size_t mxb_line_target_nodes(const mxb_problem *problem);
 
-/* Finds form->coefficient, unless the system is too ill-conditioned to converge. */
-mxb_status mxb_line_coefficients(const mxb_problem *problem, const mxb_monitor *monitor, mxb_node_form *form,
-                                 bool *converged, mxb_error *error);
-/* From form->coefficient, makes form->target and the table. `residual` is the norm of what the system is off by. */
-mxb_status mxb_line_tabulate(mxb_arena *arena, const mxb_problem *problem, mxb_node_form *form, mxb_line_target *target,
-                             double *residual, mxb_error *error);
-
 /* About the eigenvalue of E[K_x (x) K_x] for the shortest wave that a rule's nodes can show. */
 mxb_status mxb_line_finest_eigenvalue(const mxb_profile *profile, const mxb_node_form *rule, double *eigenvalue,
                                       mxb_error *error);
@@ -89,8 +68,7 @@ mxb_status mxb_line_keep(mxb_arena *arena, const mxb_problem *problem, const mxb
 
 /* ---- Engines ---- */
 
-extern const mxb_engine mxb_engine_basis, mxb_engine_basis_plain, mxb_engine_expansion, mxb_engine_expansion_plain,
-    mxb_engine_tree;
+extern const mxb_engine mxb_engine_basis, mxb_engine_basis_plain, mxb_engine_tree;
 
 #define MXB_CONTINUOUS_PROBLEMS "kernel problems on continuous chains"
 

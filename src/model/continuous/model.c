@@ -182,6 +182,7 @@ static bool fits(const mxb_chain *chain) {
 static mxb_status read_inputs(const mxb_model_context *context, mxb_problem *problem, mxb_error *error) {
     MXB_ARRAY(mxb_continuous, own, context->arena, 1);
     problem->state = own;
+    ((mxb_regression *)problem->settings)->nodes = &own->at_nodes;
     problem->why_no_moments = "exact moments need a finite chain";
     MXB_TRY(mxb_regression_read(context, problem, error));
     if (context->chain_only) {

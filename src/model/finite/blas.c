@@ -227,7 +227,7 @@ static mxb_status open_blas(mxb_arena *arena, const mxb_space *common, mxb_space
 
 /* Rows added a step, on a few paths of a fixed seed. That depends on the chain alone. */
 static double rows_a_step(const mxb_chain *chain, size_t most) {
-    uint8_t place[MXB_MOST_STATES] = {0};
+    uint8_t place[MXB_MOST_DENSE_STATES] = {0};
     visited list = {most};
     size_t rows = 0;
     uint32_t state = 0;
@@ -235,7 +235,8 @@ static double rows_a_step(const mxb_chain *chain, size_t most) {
         uint32_t words[4];
         const bool fresh = k % MXB_STEP_BLOCK == 0;
         mxb_stream_words(&(mxb_stream){0, 0, MXB_DRAW_SEARCH, 0}, k, words);
-        state = mxb_alias_pick(fresh ? &chain->first : &chain->next, fresh ? 0 : state, words[0], 0, 0, k);
+        state =
+            mxb_alias_pick(fresh ? &chain->first : &chain->next, fresh ? 0 : state, words[0], (mxb_tie){.position = k});
         if (fresh || visit(&list, place, state) == most) {
             rows += list.count;
             list.count = 0;
@@ -260,6 +261,7 @@ static double cycles_a_step(const mxb_problem *problem, mxb_setting setting) {
 }
 
 const mxb_engine mxb_engine_blas = {MXB_FINITE_ENGINE("blas"),
+                                    .why_not = mxb_why_no_frame,
                                     .cycles_a_step = cycles_a_step,
                                     .cycles_a_measurement = 80,
                                     .open = open_blas,

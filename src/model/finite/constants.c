@@ -8,7 +8,8 @@ static void describe_spectrum(mxb_problem *problem) {
     const mxb_finite *own = mxb_finite_of(problem);
     const mxb_gram *gram = own->gram;
     const double lambda = problem->learner.lambda;
-    const bool whole = gram->matrix || gram->residual == 0; /* else the kernel has directions below rounding */
+    const bool whole =
+        gram->matrix || (gram->rank > 0 && gram->residual == 0); /* else the kernel has directions below rounding */
     size_t distinct = 0;
     for (size_t i = 0; i < gram->states; i++) {
         distinct += gram->twin[i] == i;
@@ -71,13 +72,13 @@ static mxb_status describe_forcing(mxb_problem *problem, mxb_error *error) {
     MXB_ARRAY(double, mean, &scratch, gram->rank);
     constant[MXB_B_MAX] = 0;
     for (size_t i = 0; i < gram->states; i++) {
-        const double *features = gram->features + i * gram->rank;
+        const double *features = gram->rank ? gram->features + i * gram->rank : &(double){0};
         const double label = problem->samples.state_label[i];
         mxb_axpy(gram->rank, problem->chain->stationary[i] * mxb_data_of(problem)->label[i], features, mean);
         constant[MXB_B_MAX] = fmax(constant[MXB_B_MAX], sqrt(gram->diagonal[i]) * mxb_farthest_label(noise, label, 0));
         mxb_span_label(noise, label, features[0], span);
     }
-    constant[MXB_B_MEAN] = mxb_norm(gram->rank, mean);
+    constant[MXB_B_MEAN] = gram->rank ? mxb_norm(gram->rank, mean) : NAN;
     constant[MXB_B_RANGE] = constant[MXB_DIMENSION] == 1 ? span[1] - span[0] : NAN;
     return MXB_OK;
 }

@@ -6,6 +6,10 @@ const mxb_frame *mxb_usual_frame(const mxb_problem *problem) {
     return own->values.size ? &own->values : &own->features;
 }
 
+const char *mxb_why_no_frame(const mxb_problem *problem) {
+    return mxb_usual_frame(problem)->size ? NULL : "the kernel has no short factor on so many states";
+}
+
 double mxb_finite_column_length(const mxb_problem *problem) {
     return (double)(2 * mxb_finite_of(problem)->values.stride + mxb_finite_of(problem)->features.stride);
 }
@@ -154,9 +158,9 @@ static const char *why_not_features(const mxb_problem *problem) {
     return mxb_finite_of(problem)->features.size ? NULL : "it needs a finite problem's features";
 }
 
-const mxb_engine mxb_engine_simd = {MXB_FINITE_ENGINE("simd"),  .cycles_a_step = simd_cycles,
-                                    .cycles_a_measurement = 80, .open = open_usual,
-                                    .step = step_fused,         .step_columns = step_columns};
+const mxb_engine mxb_engine_simd = {
+    MXB_FINITE_ENGINE("simd"), .why_not = mxb_why_no_frame, .cycles_a_step = simd_cycles, .cycles_a_measurement = 80,
+    .open = open_usual,        .step = step_fused,          .step_columns = step_columns};
 const mxb_engine mxb_engine_features = {MXB_FINITE_ENGINE("features"),
                                         .needs = {.spectrum = true},
                                         .why_not = why_not_features,
@@ -215,5 +219,6 @@ static double plain_cycles(const mxb_problem *problem, mxb_setting setting) {
     return 20 + 6 * iterates * vectors_for(mxb_finite_of(problem)->features.size, setting);
 }
 
-const mxb_engine mxb_engine_finite_plain = {MXB_FINITE_ENGINE(MXB_PLAIN_ENGINE), .cycles_a_step = plain_cycles,
-                                            .cycles_a_measurement = 80, .open = open_features};
+const mxb_engine mxb_engine_finite_plain = {MXB_FINITE_ENGINE(MXB_PLAIN_ENGINE), .why_not = mxb_why_no_frame,
+                                            .cycles_a_step = plain_cycles, .cycles_a_measurement = 80,
+                                            .open = open_features};

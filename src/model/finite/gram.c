@@ -1,5 +1,6 @@
 #include "model/finite/gram.h"
 
+#include "kernel/low_rank.h"
 #include "linalg/linalg.h"
 
 #include <float.h>
@@ -8,15 +9,95 @@
 static const double WORST_CONDITIONING = 1e4;
 static const char STAGE[] = "factoring the kernel";
 
-enum { ALWAYS_SPECTRUM = 512 };
+/* Of a factor with no matrix. */
+static const double MOST_ENTRIES = 0x1p28, MOST_WORK = 8e10;
+static const double NARROW_RESIDUAL = 1e-10, WIDE_RESIDUAL = 1e-6; /* the second serves only where nothing else can */
+
+enum { ALWAYS_SPECTRUM = 512, ALWAYS_MATRIX = 2048, MOST_RANK = 1024, MOST_SUMMED_STATES = 1 << 17 };
 
 /* Linear and polynomial kernels have exact features, which keep the digits that K would square away. */
+static mxb_status find_basis(mxb_arena *arena, const mxb_gram *gram, mxb_basis *basis, mxb_error *error) {
+    const mxb_points points = gram->data->points;
+    const size_t most = mxb_chain_is_large(gram->chain)
+                            ? MXB_MAX(4 * points.dimension, (size_t)MOST_ENTRIES / points.count)
+                            : points.count;
+    const mxb_domain domain = {points.dimension, -INFINITY, INFINITY, 0, MXB_MIN(most, MXB_MOST_DIMENSIONS), true};
+    return mxb_kernel_expand(arena, gram->kernel, domain, basis, error);
+}
+
+/* Whether a target can be found as a sum of kernels at all the states. */
+static bool can_sum(const mxb_gram *gram) {
+    return gram->states <= MOST_SUMMED_STATES ||
+           mxb_kernel_profile(gram->kernel, gram->data->points.dimension).terms > 0;
+}
+
+static double most_residual(const mxb_gram *gram) {
+    return !mxb_chain_is_large(gram->chain) ? 4 * MXB_FULL_RESIDUAL : can_sum(gram) ? NARROW_RESIDUAL : WIDE_RESIDUAL;
+}
+
+static mxb_status refuse_rough(const mxb_gram *gram, size_t rank, double residual, mxb_error *error) {
+    return MXB_BAD_AT(
+        gram->kernel->section->place,
+        "on %s states this kernel needs a short factor, but %zu features still miss %.2g of it; use a linear or "
+        "polynomial kernel, a Gaussian one with a larger length, fewer columns of x, or at most %s states",
+        mxb_grouped((double)gram->states).text, rank, residual, mxb_grouped(MOST_SUMMED_STATES).text);
+}
+
+mxb_status mxb_gram_plan(mxb_gram *gram, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const double n = (double)(gram->states = gram->chain->states);
+    if (!gram->kernel->type->row && mxb_chain_is_large(gram->chain)) {
+        return MXB_BAD_AT(
+            mxb_node_place(gram->kernel->section, "type"),
+            "the %s kernel is a whole matrix, so it takes at most %d states, and the chain has %zu; give the "
+            "states features in data.x, and use a kernel of those, such as linear",
+            gram->kernel->type->name, MXB_MOST_DENSE_STATES, gram->states);
+    }
+    mxb_basis basis;
+    MXB_TRY(find_basis(&scratch, gram, &basis, error));
+    gram->exact_rank = basis.count;
+    if (basis.count || !gram->kernel->type->row || n <= ALWAYS_MATRIX) {
+        return MXB_OK;
+    }
+    const size_t rank = (size_t)fmin(fmin(MOST_RANK, n / 8), fmin(MOST_ENTRIES / n, sqrt(MOST_WORK / n)));
+    double residual = 0;
+    MXB_TRY(mxb_low_rank_forecast(gram->kernel, gram->data->points, rank, &residual, error));
+    gram->most_rank = residual <= most_residual(gram) ? rank : 0;
+    return gram->most_rank || can_sum(gram) ? MXB_OK : refuse_rough(gram, rank, residual, error);
+}
+
+/* The features, and the two copies in a spectrum. A factor's rank is not known yet, so it checks for itself. */
+double mxb_gram_bytes(const mxb_gram *gram) {
+    const bool has_matrix = !gram->exact_rank && !gram->most_rank && !mxb_chain_is_large(gram->chain);
+    return 24 * (double)gram->states *
+           (double)(has_matrix ? gram->states : MXB_MAX(gram->exact_rank, MXB_ROW_ALIGNMENT));
+}
+
+static mxb_status try_low_rank(mxb_arena *arena, mxb_gram *gram, const mxb_monitor *monitor, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const size_t n = gram->states;
+    mxb_low_rank factor;
+    MXB_TRY(mxb_require_memory(8.0 * (double)(n * gram->most_rank), "the kernel's factor", "use fewer states", error));
+    MXB_TRY(mxb_low_rank_factor(&scratch, gram->kernel, gram->data->points, gram->most_rank, monitor, &factor, error));
+    memcpy(gram->diagonal, factor.diagonal, n * sizeof *gram->diagonal);
+    if (!(factor.residual <= most_residual(gram))) {
+        return !gram->most_rank || can_sum(gram) ? MXB_OK : refuse_rough(gram, factor.rank, factor.residual, error);
+    }
+    gram->rank = MXB_MAX(factor.rank, 1);
+    gram->residual = (factor.residual + DBL_EPSILON * (4 + sqrt((double)gram->rank))) * mxb_largest(n, gram->diagonal);
+    MXB_TRY(mxb_require_memory(32.0 * (double)(n * gram->rank), "the kernel's factor", "use fewer states", error));
+    MXB_NEW(gram->features, arena, n * gram->rank);
+    for (size_t i = 0; i < n; i++) {
+        mxb_point_at((mxb_points){factor.columns, n, factor.rank, n}, gram->twin[i], gram->features + i * gram->rank);
+    }
+    return MXB_OK;
+}
+
 static mxb_status try_exact_features(mxb_arena *arena, mxb_gram *gram, mxb_error *error) {
     MXB_SCRATCH(scratch);
     const mxb_points points = gram->data->points;
-    const mxb_domain domain = {points.dimension, -INFINITY, INFINITY, 0, points.count, true};
     mxb_basis basis;
-    MXB_TRY(mxb_kernel_expand(&scratch, gram->kernel, domain, &basis, error));
+    MXB_TRY(find_basis(&scratch, gram, &basis, error));
     if (basis.count) {
         gram->rank = basis.count;
         MXB_NEW(gram->features, arena, gram->states * gram->rank);
@@ -35,6 +116,7 @@ static mxb_status make_matrix(mxb_arena *scratch, const mxb_gram *gram, const mx
     if (gram->given) {
         return MXB_OK;
     }
+    MXB_TRY(mxb_require_memory(24.0 * (double)(n * n), "the kernel's matrix", "use fewer states", error));
     MXB_NEW(*matrix, scratch, n * n);
     if (gram->kernel->type == &mxb_kernel_diffusion) {
         mxb_chain_graph(gram->chain, *matrix);
@@ -153,14 +235,16 @@ static mxb_status check_size(mxb_gram *gram, mxb_error *error) {
 
 mxb_status mxb_gram_build(mxb_arena *arena, mxb_gram *gram, const mxb_monitor *monitor, mxb_error *error) {
     MXB_SCRATCH(scratch);
-    const size_t n = gram->states = gram->chain->states;
+    const size_t n = gram->states;
     MXB_NEW(gram->diagonal, arena, n);
     MXB_NEW(gram->twin, arena, n);
     for (size_t i = 0; i < n; i++) {
         gram->twin[i] = gram->kernel->type->row ? gram->data->twin[i] : i;
     }
     MXB_TRY(try_exact_features(arena, gram, error));
-    if (gram->features) {
+    const bool large = mxb_chain_is_large(gram->chain);
+    MXB_TRY(!gram->features && (gram->most_rank || large) ? try_low_rank(arena, gram, monitor, error) : MXB_OK);
+    if (gram->features || large) {
         return check_size(gram, error);
     }
     double *matrix = NULL;
@@ -176,11 +260,11 @@ mxb_status mxb_gram_build(mxb_arena *arena, mxb_gram *gram, const mxb_monitor *m
 }
 
 bool mxb_spectrum_is_due(const mxb_gram *gram, bool demanded) {
-    return demanded || !gram->matrix || gram->rank <= ALWAYS_SPECTRUM;
+    return gram->rank > 0 && (demanded || !gram->matrix || gram->rank <= ALWAYS_SPECTRUM);
 }
 
-mxb_status mxb_spectrum_build(mxb_arena *arena, const mxb_gram *gram, const double *stationary, mxb_spectrum *spectrum,
-                              mxb_error *error) {
+mxb_status mxb_spectrum_build(mxb_arena *arena, const mxb_gram *gram, const double *stationary,
+                              const mxb_monitor *monitor, mxb_spectrum *spectrum, mxb_error *error) {
     MXB_SCRATCH(scratch);
     const size_t n = gram->states;
     const size_t r = gram->rank;
@@ -193,7 +277,8 @@ mxb_status mxb_spectrum_build(mxb_arena *arena, const mxb_gram *gram, const doub
     for (size_t i = 0; i < n; i++) {
         mxb_axpy(r, sqrt(stationary[i]), gram->features + i * r, weighted + i * r);
     }
-    MXB_TRY(mxb_svd(n, r, weighted, spectrum->singular, spectrum->left, turn, error));
+    MXB_TRY(mxb_tall_svd(monitor, "finding the kernel's spectrum", n, r, weighted, spectrum->singular, spectrum->left,
+                         turn, error));
     mxb_gemm(n, r, r, mxb_plain(gram->features, r), mxb_flipped(turn, r), 0, spectrum->rows, spectrum->stride);
     for (size_t i = 0; i < n; i++) { /* twins must be equal to the bit, which dgemm does not promise */
         memmove(spectrum->rows + i * spectrum->stride, spectrum->rows + gram->twin[i] * spectrum->stride,

@@ -48,7 +48,9 @@ static void step_whole(mxb_space *space, const mxb_whole_steps *steps) {
 }
 
 static const char *why_not(const mxb_problem *problem) {
-    return problem->learner.project ? "it does not project" : problem->shadowed ? "the steps may overshoot" : NULL;
+    return problem->learner.project ? "it does not project"
+           : problem->shadowed      ? "the steps may overshoot"
+                                    : mxb_why_no_frame(problem);
 }
 
 static double cycles_a_step(const mxb_problem *problem, mxb_setting setting) {

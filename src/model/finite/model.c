@@ -27,6 +27,7 @@ static mxb_status read_inputs(const mxb_model_context *context, mxb_problem *pro
     const mxb_kernel *kernel = mxb_kernel_of(problem);
     MXB_ARRAY(mxb_finite, own, context->arena, 1);
     problem->state = own;
+    ((mxb_regression *)problem->settings)->nodes = &own->at_states;
     MXB_TRY(mxb_regression_read(context, problem, error));
     if (context->chain_only) {
         return MXB_OK;
@@ -37,13 +38,13 @@ static mxb_status read_inputs(const mxb_model_context *context, mxb_problem *pro
         MXB_TRY(mxb_require_signs(problem, error));
     }
     const mxb_problem *alike = context->first_alike(context, gram_parts(problem));
-    if (alike != problem && same_points(alike->samples.points, problem->samples.points)) {
-        own->gram = mxb_finite_of(alike)->gram;
-        return MXB_OK;
-    }
-    own->gram = &own->own_gram;
+    const bool shares = alike != problem && same_points(alike->samples.points, problem->samples.points);
     own->own_gram = (mxb_gram){.kernel = kernel, .data = mxb_data_of(problem), .chain = chain};
-    if (kernel->type != &mxb_kernel_precomputed) {
+    own->gram = shares ? mxb_finite_of(alike)->gram : &own->own_gram;
+    MXB_TRY(shares ? MXB_OK : mxb_gram_plan(&own->own_gram, error));
+    const bool has_no_factor = mxb_chain_is_large(chain) && !own->gram->exact_rank && !own->gram->most_rank;
+    MXB_TRY(has_no_factor ? mxb_require_no_factor(problem, error) : MXB_OK);
+    if (shares || kernel->type != &mxb_kernel_precomputed) {
         return MXB_OK;
     }
     return mxb_precomputed_gram(context->arena, kernel, context->inputs, chain->states, chain->labels,
@@ -55,12 +56,23 @@ static bool owns_gram(const mxb_problem *problem) {
 }
 
 static double bytes(const mxb_problem *problem) {
-    return owns_gram(problem) ? 24 * pow((double)problem->chain->states, 2) : 0;
+    return owns_gram(problem) ? mxb_gram_bytes(mxb_finite_of(problem)->gram) : 0;
 }
 
 static mxb_status factor(const mxb_model_context *context, mxb_problem *problem, mxb_error *error) {
     mxb_gram *gram = &mxb_finite_of(problem)->own_gram;
-    return owns_gram(problem) ? mxb_gram_build(context->arena, gram, context->monitor, error) : MXB_OK;
+    MXB_TRY(owns_gram(problem) ? mxb_gram_build(context->arena, gram, context->monitor, error) : MXB_OK);
+    if (!mxb_chain_is_large(problem->chain) || mxb_finite_of(problem)->gram->rank > 0) { /* large cases go in turn */
+        return MXB_OK;
+    }
+    problem->why_no_moments = "exact moments need a factor of the kernel";
+    if (owns_gram(problem) && mxb_is_listed(problem, MXB_PREDICTION)) {
+        mxb_note(context->monitor,
+                 "the kernel has no short factor, so the prediction error makes each step visit all %s states; "
+                 "`errors: [initial, sampling, total]` leaves it out",
+                 mxb_grouped((double)problem->chain->states).text);
+    }
+    return mxb_require_no_factor(problem, error);
 }
 
 static void request(const mxb_model_context *context, mxb_problem *problem, mxb_preparation wanted) {
@@ -81,7 +93,8 @@ static mxb_status fulfil(const mxb_model_context *context, mxb_problem *problem,
         return MXB_OK;
     }
     MXB_TRY(mxb_tick(context->monitor, "finding the kernel's spectrum", 0, 0, error));
-    return mxb_spectrum_build(context->arena, own->gram, problem->chain->stationary, &own->own_spectrum, error);
+    return mxb_spectrum_build(context->arena, own->gram, problem->chain->stationary, context->monitor,
+                              &own->own_spectrum, error);
 }
 
 static mxb_status bound(const mxb_model_context *context, mxb_problem *problem, mxb_error *error) {
@@ -148,6 +161,8 @@ static const mxb_engine *const ENGINES[] = {&mxb_engine_lanes,
                                             &mxb_engine_blas,
                                             &mxb_engine_lazy,
                                             &mxb_engine_finite_plain,
+                                            &mxb_engine_expansion,
+                                            &mxb_engine_expansion_plain,
                                             NULL};
 
 static const mxb_state_list STATE_LISTS[] = {{"kernel.matrix", true}, {"data.x"}, {"data.y"}, {"learner.start"}, {0}};

@@ -164,9 +164,12 @@ static mxb_status build_features(mxb_arena *arena, mxb_problem *problem, const d
     const size_t r = gram->rank;
     mxb_frame *frame = &mxb_finite_of(problem)->features;
     *frame = (mxb_frame){.size = r, .stride = spectrum->stride, .rows = spectrum->rows};
+    problem->samples.rows = frame->rows;
+    problem->samples.row_stride = frame->stride;
+    MXB_SCRATCH(scratch);
     MXB_TRY(mxb_frame_allocate(arena, frame, error));
-    MXB_ARRAY(double, weighted, arena, n);
-    MXB_ARRAY(double, explained, arena, n);
+    MXB_ARRAY(double, weighted, &scratch, n);
+    MXB_ARRAY(double, explained, &scratch, n);
     for (size_t i = 0; i < n; i++) {
         weighted[i] = sqrt(problem->chain->stationary[i]) * regression[i];
     }
@@ -350,7 +353,7 @@ static void describe_target(mxb_problem *problem, const double *regression, cons
     /* Rounding in the equation for the target, over the curvature that resists it. */
     const double imbalance =
         constant[MXB_ETA] * constant[MXB_TARGET_NORM] + constant[MXB_C_K] * (label + gram->conditioning * mean_miss);
-    const double unconverged = is_logistic(problem) ? constant[MXB_TARGET_ERROR] : 0;
+    const double unconverged = is_logistic(problem) || gram->rank == 0 ? constant[MXB_TARGET_ERROR] : 0;
     constant[MXB_TARGET_ERROR] =
         unconverged + 2 * mxb_step_rounding(problem) * (imbalance / numerics->target_curvature);
     if (numerics->tail > 0) { /* what the features miss of it, and what that does to the rest */
@@ -381,6 +384,9 @@ mxb_status mxb_finite_target(const mxb_model_context *context, mxb_problem *prob
         mxb_gemv(n, features->size, mxb_plain(features->rows, features->stride), features->target, fitted);
         problem->constant[MXB_TARGET_NORM] = mxb_norm(features->size, features->target);
         problem->constant[MXB_R1] = mxb_norm(features->size, features->first_error);
+    } else if (mxb_finite_of(problem)->gram->rank == 0) {
+        MXB_TRY(mxb_target_at_states(context, problem, regression, error));
+        memcpy(fitted, mxb_finite_of(problem)->at_states.target, n * sizeof *fitted);
     } else {
         memcpy(fitted, mxb_finite_of(problem)->values.target, n * sizeof *fitted);
     }

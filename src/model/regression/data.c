@@ -152,6 +152,8 @@ static bool match_column(const mxb_data *data, const mxb_labels *states, size_t 
     for (size_t row = 0; row < records->rows; row++) {
         const mxb_place place = mxb_row_place(&data->table->columns.table, records->row[row]);
         const char *name = mxb_cell(records->row[row], column);
+        mxb_labels_expect(states, &data->table->columns.table,
+                          (size_t)(records->row[row] - data->table->columns.table.row), column);
         const size_t state = mxb_labels_find(states, name);
         if (state == SIZE_MAX && error) {
             mxb_set_error(error, MXB_BAD_INPUT, place,
@@ -194,41 +196,50 @@ static mxb_status refuse_hidden_order(const mxb_data *data, const mxb_labels *st
     return MXB_OK;
 }
 
-static mxb_status match_rows(const mxb_data *data, const mxb_chain *chain, size_t *row_of, mxb_error *error) {
+/* For the rows of all of a chain's states. One that the state column lacks is left at SIZE_MAX. */
+static mxb_status match_all(const mxb_data *data, const mxb_chain *chain, size_t *row_of, mxb_error *error) {
     MXB_SCRATCH(scratch);
     const size_t n = chain->states;
+    const bool by_name = data->file && names_states(data) && (chain->labels || !mxb_same(chain->type->name, "sticky"));
+    const bool doubts_order = data->file && !data->state && chain->labels;
     mxb_labels states;
     MXB_ARRAY(mxb_word, rooms, &scratch, n);
     MXB_ARRAY(const char *, names, &scratch, n);
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0; (by_name || doubts_order) && i < n; i++) {
         names[i] = mxb_state_name(chain, i, &rooms[i]);
     }
-    if (data->file) {
-        MXB_TRY(mxb_labels_from(&scratch, names, n, &states, error));
-    }
-    if (data->file && names_states(data) && (chain->labels || !mxb_same(chain->type->name, "sticky"))) {
+    MXB_TRY(by_name || doubts_order ? mxb_labels_from(&scratch, names, n, &states, error) : MXB_OK);
+    if (by_name) {
         const mxb_columns *columns = &data->table->columns;
-        if (!match_column(data, &states, columns->column[columns->count - 1], row_of, error)) {
-            return MXB_BAD_INPUT;
-        }
-        for (size_t i = 0; i < n; i++) {
-            if (row_of[i] == SIZE_MAX) {
-                return MXB_BAD_AT(data->file->place, "'%s' has no row for the state '%.60s'; give each state one",
-                                  data->file->text, names[i]);
-            }
-        }
-        return MXB_OK;
+        return match_column(data, &states, columns->column[columns->count - 1], row_of, error) ? MXB_OK : MXB_BAD_INPUT;
     }
     if (data->rows && data->rows != n) {
         const mxb_node *given = data->file ? data->file : data->x ? data->x : data->y;
         return MXB_BAD_AT(given->place, "data.%s has %zu rows, and the chain has %zu states; give one for each state",
                           given->key, data->rows, n);
     }
-    if (data->file && !data->state && chain->labels) {
-        MXB_TRY(refuse_hidden_order(data, &states, row_of, error));
-    }
+    MXB_TRY(doubts_order ? refuse_hidden_order(data, &states, row_of, error) : MXB_OK);
     for (size_t i = 0; i < n; i++) {
         row_of[i] = i;
+    }
+    return MXB_OK;
+}
+
+/* Where the chain is one component of a graph, the data may have rows for the other nodes too. */
+static mxb_status match_rows(const mxb_data *data, const mxb_chain *chain, size_t *row_of, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const mxb_whole_graph *graph = &chain->whole;
+    const bool for_whole = graph->states && ((data->file && names_states(data)) || data->rows == graph->states);
+    const mxb_chain whole = {chain->type, .states = graph->states, .labels = graph->labels};
+    MXB_ARRAY(size_t, row_in_whole, &scratch, graph->states);
+    MXB_TRY(match_all(data, for_whole ? &whole : chain, for_whole ? row_in_whole : row_of, error));
+    for (size_t i = 0; i < chain->states; i++) {
+        row_of[i] = for_whole ? row_in_whole[graph->origin[i]] : row_of[i];
+        if (row_of[i] == SIZE_MAX) {
+            mxb_word room;
+            return MXB_BAD_AT(data->file->place, "'%s' has no row for the state '%.60s'; give each state one",
+                              data->file->text, mxb_state_name(chain, i, &room));
+        }
     }
     return MXB_OK;
 }

@@ -13,6 +13,7 @@ typedef struct {
     const mxb_data *data;
     mxb_data_use use;
     mxb_kernel kernel;
+    const struct mxb_node_form *nodes; /* the model's, for the engine `expansion` */
 } mxb_regression;
 
 static inline const mxb_regression *mxb_regression_of(const mxb_problem *problem) {

@@ -12,7 +12,7 @@ static mxb_status ready_samples(const mxb_model_context *context, mxb_problem *p
     const mxb_chain *chain = problem->chain;
     mxb_move_form *form = &mxb_td_of(problem)->moves;
     form->within = (mxb_transition){chain->moves, chain->next};
-    if (chain->thin == 1 && !chain->independent) {
+    if ((chain->thin == 1 && !chain->independent) || mxb_walk_takes_variants(chain)) {
         return MXB_OK;
     }
     form->between = form->within;
@@ -24,7 +24,7 @@ static mxb_status ready_samples(const mxb_model_context *context, mxb_problem *p
 
 static double bytes(const mxb_problem *problem) {
     double kept = 0;
-    if (problem->chain->thin > 1 || problem->chain->independent) {
+    if ((problem->chain->thin > 1 || problem->chain->independent) && !mxb_chain_is_large(problem->chain)) {
         mxb_chain_memory(problem->chain, &kept, &(double){0});
     }
     return 2 * kept + 64 * pow((double)mxb_td_of(problem)->tables.size, 2);

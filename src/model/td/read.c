@@ -45,7 +45,7 @@ static mxb_status match_rows(const mxb_chain *chain, const state_rows *rows, mxb
     MXB_ARRAY(mxb_word, rooms, &scratch, n);
     MXB_ARRAY(const char *, names, &scratch, n);
     for (size_t i = 0; i < n; i++) {
-        rooms[i] = mxb_exact((double)(i + first));
+        mxb_format(rooms[i].text, sizeof rooms[i].text, "%zu", i + first);
         names[i] = chain->labels ? chain->labels[i] : rooms[i].text;
     }
     return mxb_grid_match(&rows->grid, names, rows->row_of, error);
@@ -80,6 +80,11 @@ static mxb_status read_features(const mxb_model_context *context, const mxb_prob
     MXB_TRY(tabular ? MXB_OK
                     : load(&scratch, context->inputs, problem, node, (mxb_grid_shape){n, 0, true}, &given, error));
     const size_t d = tables->size = tabular ? n : given.grid.matrix.columns;
+    if (d > MXB_MOST_DIMENSIONS) {
+        return MXB_BAD_AT(node->place,
+                          "td.features is tabular, and so takes at most %d states; give fewer features, in a file",
+                          MXB_MOST_DIMENSIONS);
+    }
     if (d > n) {
         return MXB_BAD_AT(node->place,
                           "td.features has %zu columns and only %zu rows, so they are linearly dependent; give "

@@ -1,8 +1,8 @@
-/* The exact engine for any kernel on a continuous space: every function is a sum of kernels, at the target's nodes and
- * at the samples so far. A run costs steps^2 / 2 kernel values.
+/* The exact engine for any kernel: every function is a sum of kernels, at the target's nodes and at the samples so far.
+ * A run costs steps^2 / 2 kernel values. On a finite chain the target is known at every state, so it is one term.
  *
  * Each run also keeps its functions' values at the nodes, and their inner products, so no norm needs a double sum. */
-#include "model/continuous/continuous.h"
+#include "model/regression/kernel_sum.h"
 
 #include "engine/isa.h"
 #include "engine/space.h"
@@ -12,7 +12,8 @@
 enum { BLOCK = 32, TILE = 512, MOST_COLUMNS = MXB_MOST_TIMES + MXB_COLUMN_SNAPSHOTS + MXB_MOST_RULE_COLUMNS + 1 };
 
 typedef struct {
-    double *centres;     /* [dimension][capacity] */
+    double *
+        centres; /* [dimension + 1][capacity]; on a finite chain the last row has the target's product with each term */
     double *coefficient; /* [columns][capacity] */
     double *at_nodes;    /* [columns][nodes] */
     double *products;    /* [columns][columns] */
@@ -22,12 +23,17 @@ typedef struct {
     mxb_space space;
     const mxb_node_form *form;
     size_t columns; /* the space's, and then the target */
-    size_t nodes, capacity, count;
+    bool finite;
+    size_t dimension;
+    size_t nodes; /* 0 on a finite chain if no recorded error needs the values there */
+    size_t lead;  /* the terms that make the target */
+    size_t capacity, count;
+    double square;     /* of the target's norm */
     uint64_t newest_t; /* of the sample that `add` last made a centre */
     run_functions run[MXB_PACK];
 
     /* Not part of the state. */
-    double *x, *to_nodes, *tile, *inner, *values, *added, *image;
+    double *x, *target_at, *to_nodes, *tile, *inner, *values, *added, *image;
 } expansion;
 
 static expansion *as_expansion(mxb_space *space) {
@@ -39,19 +45,20 @@ static void reset(mxb_space *space) {
     expansion *own = as_expansion(space);
     const mxb_node_form *form = own->form;
     const size_t m = own->columns;
-    const double square = mxb_dot(own->nodes, form->coefficient, form->target);
     double sign[MOST_COLUMNS] = {[MXB_COLUMN_E] = -1, [MXB_COLUMN_U] = 1};
     sign[m - 1] = 1;
-    own->count = own->nodes;
+    own->count = own->lead;
     own->newest_t = 0;
     for (run_functions *run = own->run; run < own->run + MXB_PACK; run++) {
         for (size_t c = 0; c < m; c++) {
+            for (size_t i = 0; i < own->lead; i++) {
+                run->coefficient[c * own->capacity + i] = sign[c] * (own->finite ? 1 : form->coefficient[i]);
+            }
             for (size_t i = 0; i < own->nodes; i++) {
-                run->coefficient[c * own->capacity + i] = sign[c] * form->coefficient[i];
                 run->at_nodes[c * own->nodes + i] = sign[c] * form->target[i];
             }
             for (size_t other = 0; other < m; other++) {
-                run->products[c * m + other] = sign[c] * sign[other] * square;
+                run->products[c * m + other] = sign[c] * sign[other] * own->square;
             }
         }
     }
@@ -85,16 +92,38 @@ static double size_of_e(const mxb_space *space, size_t lane) {
 }
 
 static mxb_points centres_of(const expansion *own, const run_functions *run, size_t first, size_t count) {
-    return (mxb_points){run->centres + first, count, own->space.problem->chain->dimension, own->capacity};
+    return (mxb_points){run->centres + first, count, own->dimension, own->capacity};
+}
+
+/* Makes a lane's sample point k of own->x. */
+static void take_sample(const expansion *own, const mxb_sample *sample, size_t lane, size_t k) {
+    const mxb_points points = {sample->x, MXB_PACK, own->dimension, sample->stride};
+    mxb_point_at(own->finite ? own->form->nodes : points, own->finite ? sample->state[lane] : lane,
+                 own->x + k * own->dimension);
+    own->target_at[k] = own->finite ? own->form->target[sample->state[lane]] : 0;
+}
+
+static void make_centre(const expansion *own, const run_functions *run, size_t k, size_t term) {
+    for (size_t j = 0; j < own->dimension; j++) {
+        run->centres[j * own->capacity + term] = own->x[k * own->dimension + j];
+    }
+    run->centres[own->dimension * own->capacity + term] = own->target_at[k];
+}
+
+/* On a continuous chain `evaluate` has done this. */
+static void find_kernel_at_nodes(const expansion *own, size_t count) {
+    for (size_t k = 0; own->finite && own->nodes && k < count; k++) {
+        mxb_kernel_row(mxb_kernel_of(own->space.problem), own->x + k * own->dimension, own->form->nodes,
+                       own->to_nodes + k * own->nodes);
+    }
 }
 
 /* values[columns][BLOCK]: every function at the `count` points in own->x, from its first `centres` terms. */
 static void evaluate(const expansion *own, const run_functions *run, size_t centres, size_t count) {
-    for (size_t first = 0, width = own->nodes; first < centres;
-         first += width, width = MXB_MIN(TILE, centres - first)) {
-        double *tile = first ? own->tile : own->to_nodes;
-        for (size_t k = 0; k < count; k++) {
-            mxb_kernel_row(mxb_kernel_of(own->space.problem), own->x + k * own->space.problem->chain->dimension,
+    for (size_t first = 0, width = own->lead; first < centres; first += width, width = MXB_MIN(TILE, centres - first)) {
+        double *tile = first ? own->tile : own->finite ? own->target_at : own->to_nodes;
+        for (size_t k = 0; tile != own->target_at && k < count; k++) {
+            mxb_kernel_row(mxb_kernel_of(own->space.problem), own->x + k * own->dimension,
                            centres_of(own, run, first, width), tile + k * width);
         }
         mxb_gemm(own->columns, count, width, mxb_plain(run->coefficient + first, own->capacity),
@@ -107,12 +136,15 @@ static void step_block(const expansion *own, const mxb_segment *s, size_t lane, 
                        size_t centres) {
     const run_functions *run = &own->run[lane];
     const size_t m = own->columns;
-    const size_t d = own->space.problem->chain->dimension;
-    for (size_t at = 0; at < count * d; at++) {
-        run->centres[at % d * own->capacity + centres + at / d] = own->x[at] =
-            s->x[at % d * s->x_stride + (first + at / d) * MXB_PACK + lane];
+    const size_t d = own->dimension;
+    for (size_t k = 0; k < count; k++) {
+        const mxb_sample sample = {
+            .state = s->state[first + k], .x = s->x + (first + k) * MXB_PACK, .stride = s->x_stride};
+        take_sample(own, &sample, lane, k);
+        make_centre(own, run, k, centres + k);
     }
     evaluate(own, run, centres, count);
+    find_kernel_at_nodes(own, count);
     memset(own->added, 0, m * BLOCK * sizeof(double));
     double *a = own->added;
     double *b = own->added + BLOCK;
@@ -133,7 +165,9 @@ static void step_block(const expansion *own, const mxb_segment *s, size_t lane, 
     mxb_gemm(m, count, count, added, mxb_plain(own->inner, BLOCK), 1, own->image, BLOCK);
     mxb_gemm(m, m, count, added, mxb_flipped(own->image, BLOCK), 1, run->products, m);
     mxb_gemm(m, m, count, mxb_plain(own->values, BLOCK), mxb_flipped(own->added, BLOCK), 1, run->products, m);
-    mxb_gemm(m, own->nodes, count, added, mxb_plain(own->to_nodes, own->nodes), 1, run->at_nodes, own->nodes);
+    if (own->nodes) {
+        mxb_gemm(m, own->nodes, count, added, mxb_plain(own->to_nodes, own->nodes), 1, run->at_nodes, own->nodes);
+    }
     for (size_t c = 0; c < m; c++) {
         memcpy(run->coefficient + c * own->capacity + centres, own->added + c * BLOCK, count * sizeof(double));
     }
@@ -157,16 +191,22 @@ typedef struct {
 /* From the coefficients, for a run whose carried products have overflowed. e and u are multiplied by `scale`. */
 static inner_products sum_products(const expansion *own, const run_functions *run, size_t e, size_t u, double scale,
                                    double shrink) {
-    const size_t d = own->space.problem->chain->dimension;
+    const size_t d = own->dimension;
     const size_t column[] = {e, u, own->columns - 1};
     const double factor[] = {scale, scale, shrink};
     double sum[3][3] = {{0}};
-    for (size_t first = 0; first < own->count && isfinite(sum[0][0] + sum[1][1]); first += BLOCK) {
-        const size_t count = MXB_MIN(BLOCK, own->count - first);
-        for (size_t at = 0; at < count * d; at++) {
-            own->x[at] = run->centres[at % d * own->capacity + first + at / d];
+    const double *with_target = run->centres + d * own->capacity;
+    for (size_t first = 0, count = 0; first < own->count && isfinite(sum[0][0] + sum[1][1]); first += count) {
+        const bool is_target = own->finite && first == 0;
+        count = is_target ? 1 : MXB_MIN(BLOCK, own->count - first);
+        for (size_t k = 0; k < count; k++) {
+            mxb_point_at(centres_of(own, run, first, count), k, own->x + k * d);
+            own->target_at[k] = with_target[first + k];
         }
         evaluate(own, run, own->count, count);
+        for (size_t c = 0; is_target && c < own->columns; c++) {
+            own->values[c * BLOCK] = mxb_dot(own->count, run->coefficient + c * own->capacity, with_target);
+        }
         for (size_t k = 0; k < count; k++) {
             for (size_t a = 0; a < 3; a++) {
                 const double coefficient = factor[a] * run->coefficient[column[a] * own->capacity + first + k];
@@ -226,6 +266,7 @@ static void sketch(mxb_space *space, size_t lane, double *values) {
     for (size_t first = 0; first < points->count; first += BLOCK) {
         const size_t count = MXB_MIN(BLOCK, points->count - first);
         memcpy(own->x, points->x + first, count * sizeof(double));
+        memcpy(own->target_at, points->target + first, count * sizeof(double));
         evaluate(own, &own->run[lane], own->count, count);
         memcpy(values + first, own->values + (size_t)MXB_COLUMN_SPARE * BLOCK, count * sizeof(double));
     }
@@ -239,7 +280,7 @@ static void copy_lane(mxb_space *space, size_t to, const mxb_space *parent, size
     const size_t m = own->columns;
     own->count = theirs->count;
     own->newest_t = theirs->newest_t;
-    for (size_t j = 0; j < space->problem->chain->dimension; j++) {
+    for (size_t j = 0; j <= own->dimension; j++) {
         memmove(out->centres + j * own->capacity, in->centres + j * own->capacity, own->count * sizeof(double));
     }
     for (size_t c = 0; c < m; c++) {
@@ -249,9 +290,9 @@ static void copy_lane(mxb_space *space, size_t to, const mxb_space *parent, size
     memmove(out->products, in->products, m * m * sizeof(double));
 }
 
-/* Leaves every function's value at a lane's x in own->values, and the kernel's at the nodes in own->to_nodes. */
+/* Leaves every function's value at a lane's x in own->values. */
 static void evaluate_at(const expansion *own, const mxb_sample *sample, size_t lane) {
-    mxb_point_at((mxb_points){sample->x, MXB_PACK, own->space.problem->chain->dimension, sample->stride}, lane, own->x);
+    take_sample(own, sample, lane, 0);
     evaluate(own, &own->run[lane], own->count, 1);
 }
 
@@ -267,7 +308,7 @@ static void evaluate_column(mxb_space *space, size_t column, const mxb_sample *s
 static void add(mxb_space *space, size_t column, const mxb_sample *sample, const double *factor) {
     expansion *own = as_expansion(space);
     const size_t m = own->columns;
-    const size_t d = space->problem->chain->dimension;
+    const size_t d = own->dimension;
     const bool is_new = own->newest_t != sample->t;
     const size_t centre = own->count - !is_new;
     for (size_t lane = 0; lane < space->lanes; lane++) {
@@ -275,9 +316,8 @@ static void add(mxb_space *space, size_t column, const mxb_sample *sample, const
         double diagonal = 0;
         evaluate_at(own, sample, lane);
         mxb_kernel_row(mxb_kernel_of(space->problem), own->x, (mxb_points){own->x, 1, d, 1}, &diagonal);
-        for (size_t j = 0; j < d; j++) {
-            run->centres[j * own->capacity + centre] = own->x[j];
-        }
+        make_centre(own, run, 0, centre);
+        find_kernel_at_nodes(own, 1);
         for (size_t c = 0; c < m; c++) {
             double *coefficient = &run->coefficient[c * own->capacity + centre];
             *coefficient = (is_new ? 0 : *coefficient) + (c == column ? factor[lane] : 0);
@@ -291,7 +331,7 @@ static void add(mxb_space *space, size_t column, const mxb_sample *sample, const
     own->newest_t = sample->t;
 }
 
-/* The function is its coefficients at the nodes, and then its values there. */
+/* The function is its coefficients at the nodes, and then its values there. The chain must be continuous. */
 static void load(mxb_space *space, size_t column, const double *function) {
     const expansion *own = as_expansion(space);
     const size_t m = own->columns;
@@ -328,26 +368,37 @@ static const mxb_space_type SPACE = {.reset = reset,
                                      .load = load,
                                      .nudge = nudge};
 
+static size_t watched_nodes(const mxb_problem *problem) {
+    const bool *measured = problem->measured;
+    const bool wanted = measured[MXB_PREDICTION] || measured[MXB_AVERAGED_PREDICTION] || measured[MXB_WEIGHTED] ||
+                        measured[MXB_AVERAGED_WEIGHTED];
+    return wanted || !problem->chain->states ? mxb_regression_of(problem)->nodes->nodes.count : 0;
+}
+
 static mxb_status open_expansion(mxb_arena *arena, const mxb_space *common, mxb_space **space, mxb_error *error) {
     const mxb_problem *problem = common->problem;
-    const size_t d = problem->chain->dimension;
+    const mxb_node_form *form = mxb_regression_of(problem)->nodes;
+    const size_t d = form->nodes.dimension;
     MXB_ARRAY(expansion, own, arena, 1);
-    *own = (expansion){*common, &mxb_continuous_of(problem)->at_nodes};
+    *own = (expansion){*common, form, .finite = problem->chain->states > 0, .dimension = d,
+                       .nodes = watched_nodes(problem)};
     own->space.type = &SPACE;
     const size_t m = own->columns = common->columns + 1;
-    own->nodes = own->form->nodes.count;
-    own->capacity = own->nodes + mxb_last_sample(problem);
+    own->lead = own->finite ? 1 : own->nodes;
+    own->capacity = own->lead + mxb_last_sample(problem);
+    own->square = mxb_dot(form->nodes.count, form->coefficient, form->target);
     for (run_functions *run = own->run; run < own->run + MXB_PACK; run++) {
-        MXB_NEW(run->centres, arena, d * own->capacity);
+        MXB_NEW(run->centres, arena, (d + 1) * own->capacity);
         MXB_NEW(run->coefficient, arena, m * own->capacity);
         MXB_NEW(run->at_nodes, arena, m * own->nodes);
         MXB_NEW(run->products, arena, m * m);
-        for (size_t j = 0; j < d; j++) {
-            memcpy(run->centres + j * own->capacity, own->form->nodes.values + j * own->nodes,
-                   own->nodes * sizeof(double));
+        for (size_t j = 0; !own->finite && j < d; j++) {
+            memcpy(run->centres + j * own->capacity, form->nodes.values + j * own->nodes, own->nodes * sizeof(double));
         }
+        run->centres[d * own->capacity] = own->square;
     }
     MXB_NEW(own->x, arena, BLOCK * d);
+    MXB_NEW(own->target_at, arena, BLOCK);
     MXB_NEW(own->to_nodes, arena, BLOCK * own->nodes);
     MXB_NEW(own->tile, arena, (size_t)BLOCK * TILE);
     MXB_NEW(own->inner, arena, (size_t)BLOCK * BLOCK);
@@ -359,27 +410,31 @@ static mxb_status open_expansion(mxb_arena *arena, const mxb_space *common, mxb_
 }
 
 static double nodes_of(const mxb_problem *problem) {
-    return (double)mxb_continuous_of(problem)->at_nodes.nodes.count;
+    return (double)watched_nodes(problem);
 }
 
 static const char *why_not(const mxb_problem *problem) {
-    return nodes_of(problem) > 0 ? NULL : "the target was found for another engine";
+    return mxb_regression_of(problem)->nodes->nodes.count > 0 ? NULL
+           : problem->chain->states
+               ? "it runs only kernel problems on continuous chains, and on large ones whose kernel has no short factor"
+               : "the target was found for another engine";
 }
 
 static double cycles_a_step(const mxb_problem *problem, mxb_setting setting) {
     (void)setting;
-    const double kernel_value = (14 + (double)problem->chain->dimension) *
+    const double kernel_value = (14 + (double)problem->samples.points.dimension) *
                                 (problem->linear ? 1 : 3 * (double)MXB_MAX(problem->rule_columns, 1));
     return kernel_value * (nodes_of(problem) + (double)mxb_last_sample(problem) / 2);
 }
 
 /* The centres are counted as a share of the columns. */
 static double column_length(const mxb_problem *problem) {
-    return ((double)mxb_last_sample(problem) + 2 * nodes_of(problem)) * (1 + (double)problem->chain->dimension / 8);
+    return ((double)mxb_last_sample(problem) + 2 * nodes_of(problem)) *
+           (1 + (double)problem->samples.points.dimension / 8);
 }
 
 #define EXPANSION_ENGINE(engine_name)                                                                                  \
-    .name = (engine_name), .runs = MXB_CONTINUOUS_PROBLEMS, .why_not = why_not, .cycles_a_step = cycles_a_step,        \
+    .name = (engine_name), .runs = "kernel problems", .why_not = why_not, .cycles_a_step = cycles_a_step,              \
     .slows = true, .first_terms = nodes_of, .cycles_a_measurement = 80, .column_length = column_length,                \
     .open = open_expansion
 
