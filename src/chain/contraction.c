@@ -11,8 +11,8 @@
 #include <string.h>
 
 static const char STAGE[] = "bounding the mixing time";
-static const double TOLERANCE = 2e-3;  /* as a share of 1 - s^2 */
-static const double SAFETY = 10;       /* times the residual is taken off */
+static const double TOLERANCE = 2e-2;  /* as a share of 1 - s^2 */
+static const double SAFETY = 4;        /* times the residual is taken off */
 static const double WORK_A_STATE = 40; /* of ARPACK's own, for each product */
 enum { SOLVED_WHOLE = 64 };            /* states */
 

@@ -152,8 +152,8 @@ mxb_status mxb_walk_on_graph(mxb_arena *arena, mxb_grid *grid, mxb_walk_settings
     }
     MXB_ARRAY(double, degree, arena, n);
     MXB_TRY(find_degrees(chain, grid, settings.directed, degree, error));
-    chain->reversible = !settings.directed || settings.metropolis;
-    bool has_closed_form = chain->reversible;
+    bool has_closed_form = !settings.directed || settings.metropolis;
+    chain->reversible = has_closed_form;
     MXB_TRY(has_closed_form ? MXB_OK : is_eulerian(n, moves, degree, &has_closed_form, error));
     chain->known_law = has_closed_form ? degree : NULL;
     for (size_t i = 0; i < n; i++) {
@@ -162,7 +162,12 @@ mxb_status mxb_walk_on_graph(mxb_arena *arena, mxb_grid *grid, mxb_walk_settings
         }
         degree[i] = settings.metropolis ? 1 : degree[i];
     }
+    const size_t edges = moves->start[n];
     mxb_sparse_drop_zeros(n, moves);
+    if (moves->start[n] < edges) { /* some chance has underflowed */
+        chain->reversible = false;
+        chain->known_law = NULL;
+    }
     chain->own = *moves;
     return settings.metropolis ? metropolize(arena, n, moves, &chain->own, error) : MXB_OK;
 }

@@ -13,7 +13,7 @@ static const char STAGE[] = "finding the stationary law";
 static const double DAMPING = 0.15;            /* of a whole sweep, without which it might go round in circles */
 static const double SETTLED = 8 * DBL_EPSILON; /* the largest relative change in a sweep */
 static const double SWEPT_MOVES = 1e10;
-static const double SMALL_ERROR = 1e-9, MOST_ERROR = 1e-3;
+static const double SMALL_ERROR = 1e-11, MOST_ERROR = 1e-3;
 enum { PLAIN_SWEEPS = 300 };
 
 /* The closed class alone. */

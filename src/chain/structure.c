@@ -171,15 +171,17 @@ static mxb_status require_one_closed(const mxb_chain *chain, mxb_classes *classe
                           : "keep one of them, or connect them");
 }
 
-/* Each move of the closed class closes a cycle with the depths, up to the period. */
-static mxb_status find_period(size_t n, const mxb_moves *moves, mxb_classes *classes, mxb_error *error) {
+/* Each move of a closed class closes a cycle with the depths, up to the period. *reached is the size of the class. */
+static mxb_status find_period(size_t n, const mxb_moves *moves, size_t root, size_t *period, size_t *reached,
+                              mxb_error *error) {
     MXB_SCRATCH(scratch);
     MXB_ARRAY(uint32_t, order, &scratch, n);
     MXB_ARRAY(uint32_t, depth, &scratch, n);
-    const size_t count = mxb_breadth_first(moves, mxb_first_member(classes, classes->closed), order, depth);
-    for (size_t k = count; k-- > 0 && classes->period != 1;) {
+    *reached = mxb_breadth_first(moves, root, order, depth);
+    *period = 0;
+    for (size_t k = *reached; k-- > 0 && *period != 1;) {
         for (size_t m = moves->start[order[k]]; m < moves->start[order[k] + 1]; m++) {
-            classes->period = mxb_common_divisor(classes->period, depth[order[k]] + 1 - depth[moves->to[m]]);
+            *period = mxb_common_divisor(*period, depth[order[k]] + 1 - depth[moves->to[m]]);
         }
     }
     return MXB_OK;
@@ -189,6 +191,15 @@ mxb_status mxb_find_classes(mxb_arena *arena, const mxb_chain *chain, const mxb_
                             mxb_error *error) {
     MXB_SCRATCH(scratch);
     const size_t n = chain->states;
+    size_t reached = 0;
+    if (mxb_chain_is_large(chain) && chain->reversible) { /* each move has a way back, so one search may do */
+        *classes = (mxb_classes){1};
+        MXB_NEW(classes->of, arena, n);
+        MXB_TRY(find_period(n, moves, 0, &classes->period, &reached, error));
+    }
+    if (reached == n) {
+        return MXB_OK;
+    }
     MXB_TRY(mxb_find_components(arena, n, moves, classes, error));
     MXB_ARRAY(bool, leaks, &scratch, classes->count);
     for (size_t i = 0; classes->count > 1 && i < n; i++) {
@@ -197,5 +208,5 @@ mxb_status mxb_find_classes(mxb_arena *arena, const mxb_chain *chain, const mxb_
         }
     }
     MXB_TRY(classes->count > 1 ? require_one_closed(chain, classes, leaks, error) : MXB_OK);
-    return find_period(n, moves, classes, error);
+    return find_period(n, moves, mxb_first_member(classes, classes->closed), &classes->period, &reached, error);
 }

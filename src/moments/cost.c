@@ -87,6 +87,9 @@ double mxb_moments_bytes(const mxb_problem *problem) {
 /* Which cases get the moment bound is part of a study's meaning. So this counts the operations of the plain recursion,
  * and must not follow the speed of the code. */
 bool mxb_moments_are_cheap(const mxb_problem *problem) {
+    if (mxb_chain_is_large(problem->chain)) {
+        return false;
+    }
     if (problem->samples.moves) {
         return is_joint_cheap(problem, 0, MXB_AVERAGE_PART);
     }

@@ -198,7 +198,7 @@ def test_edge_lists(tmp_path, text, degrees):
     ("t,state\n1,0\n2,1\n3,1\n4,0\n5,1\n", {}, ["chain.column"]),
     (MARKET + "coordinate real general\n2 2 4\n1 1 1\n", {}, ["promises 4"]),
     (MARKET + "coordinate complex general\n1 1 1\n1 1 1 0\n", {}, ["complex"]),
-    (MARKET + "coordinate pattern symmetric\n1000000 1000000 1\n1 1\n", {}, ["limit of 16384 states"]),
+    (MARKET + "coordinate pattern symmetric\n1000000000 1000000000 1\n1 1\n", {}, ["limit of 134217728 states"]),
     ("PK\x03\x04", {}, ["spreadsheet"]),
     ("", {}, ["no rows"]),
 ])
@@ -286,7 +286,7 @@ def test_missing_values_are_dropped_only_on_request(tmp_path, gap):
 
 
 def test_too_many_states(tmp_path):
-    refused(read(tmp_path, "".join(f"{i} {i + 1}\n" for i in range(20000))), "limit of 16384 states")
+    refused(read(tmp_path, MARKET + "array real general\n20000 20000\n1\n"), "16384")
     refused(explain(inline(tmp_path, "{type: cycle, states: 1000000}")), "16384")
 
 

@@ -63,6 +63,8 @@ def modify(dice, chain, start):
 def finite_chain(dice, n):
     kind = dice.weighted(FINITE)
     keys, n = kind(dice, n)
+    if dice.chance(0.15):
+        keys["mixing"] = "bounds"
     return modify(dice, {"type": kind.__name__, **keys}, dice.whole(0, n - 1)), n
 
 
