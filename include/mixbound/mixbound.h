@@ -60,6 +60,10 @@ MXB_API void mxb_options_free(mxb_options *options);
  * holds another kind of file than it writes. */
 MXB_API mxb_status mxb_options_set(mxb_options *options, const char *name, const char *value, mxb_error *error);
 MXB_API void mxb_options_set_progress(mxb_options *options, mxb_progress_fn callback, void *user);
+/* The same for a callback that is costly: it gets every note, and else is called at most once in so many seconds. These
+ * options then serve one call at a time, and a cancellation lasts until the callback is set again. */
+MXB_API mxb_status mxb_options_set_sparing_progress(mxb_options *options, mxb_progress_fn callback, void *user,
+                                                    double seconds, mxb_error *error);
 
 /* ---- Studies ---------------------------------------------------------------------------------------------------- */
 
@@ -73,6 +77,36 @@ MXB_API mxb_status mxb_study_from_chain_file(const char *path, mxb_study **study
 /* Sets a dotted key such as "learner.lambda" to a YAML value, and takes it out of the sweep. "null" removes a key. */
 MXB_API mxb_status mxb_study_set(mxb_study *study, const char *key, const char *value, mxb_error *error);
 MXB_API void mxb_study_free(mxb_study *study);
+
+/* Inputs from memory. Each is copied, and then stands for a file of that name, as in `chain: {file: NAME}`. A list of
+ * rows can be given as {file: NAME} too. Messages number the rows from 1, as if they were lines. */
+
+/* `values` is row-major. `labels` has a name for each row, which in a square matrix is its column's too; or is NULL. */
+MXB_API mxb_status mxb_study_add_matrix(mxb_study *study, const char *name, size_t rows, size_t columns,
+                                        const double *values, const char *const *labels, mxb_error *error);
+
+/* Entries of a sparse matrix, or edges of a graph, with rows and columns from 0. Repeated ones add up. */
+typedef struct mxb_coordinates {
+    size_t count;
+    const int64_t *row, *column;
+    const double *value;
+} mxb_coordinates;
+
+MXB_API mxb_status mxb_study_add_sparse(mxb_study *study, const char *name, size_t rows, size_t columns,
+                                        const mxb_coordinates *entries, mxb_error *error);
+/* The states are the nodes, sorted by their labels as those of an edge list are. An undirected edge is given once. */
+MXB_API mxb_status mxb_study_add_graph(mxb_study *study, const char *name, size_t nodes, const char *const *labels,
+                                       const mxb_coordinates *edges, int directed, mxb_error *error);
+
+/* It has either numbers, where NaN is a missing one, or texts, where that is "". */
+typedef struct mxb_table_column {
+    const char *heading;
+    const double *numbers;
+    const char *const *texts;
+} mxb_table_column;
+
+MXB_API mxb_status mxb_study_add_table(mxb_study *study, const char *name, size_t rows, size_t columns,
+                                       const mxb_table_column *column, mxb_error *error);
 
 /* A chain on R^dimension, for `chain: {type: custom}`. The functions turn `draws` independent numbers, uniform on
  * (0, 1), into a state. They are called from many threads at once and must depend on their arguments alone. */
@@ -129,6 +163,9 @@ MXB_API mxb_status mxb_merge(const char *const *paths, size_t count, const mxb_o
 MXB_API mxb_status mxb_hunt(const mxb_study *study, const mxb_options *options, mxb_write_fn write, void *user,
                             mxb_results **results, mxb_error *error);
 MXB_API mxb_status mxb_results_open(const char *path, mxb_results **results, mxb_error *error);
+/* The bytes of a results file, out and in. Results that were narrowed to one claim cannot be written. */
+MXB_API mxb_status mxb_results_write(const mxb_results *results, mxb_write_fn write, void *user, mxb_error *error);
+MXB_API mxb_status mxb_results_parse(const char *bytes, size_t count, mxb_results **results, mxb_error *error);
 /* If the option "claim" is set, as "sampling <= FORMULA", replaces the results' claims by that one, counted from their
  * histograms. The file is not touched. On failure *results are freed and NULL. */
 MXB_API mxb_status mxb_results_retest(mxb_results **results, const mxb_options *options, mxb_error *error);
@@ -144,12 +181,43 @@ typedef struct mxb_array {
 MXB_API mxb_status mxb_results_array(const mxb_results *results, const char *name, mxb_array *array, mxb_error *error);
 /* Entry `index` of a text variable such as "claim" or "error"; NULL past the end. */
 MXB_API const char *mxb_results_label(const mxb_results *results, const char *name, size_t index);
+
+/* How the file stores a variable: as doubles, integers of 64 bits, of 8 bits, or texts. */
+typedef enum mxb_value_type { MXB_REAL_VALUES, MXB_WHOLE_VALUES, MXB_SMALL_VALUES, MXB_TEXT_VALUES } mxb_value_type;
+
+/* Its strings live as long as the results. A dimension has the name of its coordinate, which is a variable too. */
+typedef struct mxb_variable_info {
+    const char *name, *meaning;
+    const char *flag_meanings; /* words for the values 0, 1, ..., with blanks between them; or NULL */
+    mxb_value_type type;
+    size_t rank;
+    const char *dimension[4];
+    size_t shape[4];
+} mxb_variable_info;
+
+/* Describes variable number `index` of the file's root group, or returns 0 past the last. */
+MXB_API int mxb_results_variable(const mxb_results *results, size_t index, mxb_variable_info *info);
+/* Copies the values of that variable, unless it holds texts, in row-major order. */
+MXB_API void mxb_results_values(const mxb_results *results, size_t index, double *values);
+
+typedef struct mxb_attribute_info {
+    const char *name;
+    mxb_value_type type;
+    const char *text;
+    double number;
+} mxb_attribute_info;
+
+/* The same for the file's attributes, such as the study and the seed. */
+MXB_API int mxb_results_attribute(const mxb_results *results, size_t index, mxb_attribute_info *info);
+
 /* Nonzero if every run is done and some claim is refuted. */
 MXB_API int mxb_results_refuted(const mxb_results *results);
 
+/* With the option "brief", text stops after the conclusion, a line for each claim, and the warnings. */
 MXB_API mxb_status mxb_summary(const mxb_results *results, const mxb_options *options, mxb_write_fn write, void *user,
                                mxb_error *error);
-/* These two write to the option "output", or through `write` if there is none. They start gnuplot. */
+/* These two write to the option "output", or through `write` if there is none. They start gnuplot, but for a figure's
+ * numbers in the "format" csv or json. */
 MXB_API mxb_status mxb_report(const mxb_results *results, const mxb_options *options, mxb_write_fn write, void *user,
                               mxb_error *error);
 MXB_API mxb_status mxb_plot(const mxb_results *results, const mxb_options *options, mxb_write_fn write, void *user,

@@ -29,7 +29,8 @@ static const mxb_param params[] = {
     {.name = "case", .kind = MXB_WHOLE, .offset = offsetof(mxb_options, case_index), .most = MXB_MOST_CASES - 1},
     {MXB_PARAM(mxb_options, force, MXB_FLAG)},
     {MXB_PARAM(mxb_options, study, MXB_FLAG)},
-    {MXB_PARAM(mxb_options, format, MXB_CHOICE), .choices = "text|csv|json"},
+    {MXB_PARAM(mxb_options, brief, MXB_FLAG)},
+    {MXB_PARAM(mxb_options, format, MXB_CHOICE), .choices = "text|csv|json|latex|markdown"},
     {MXB_PARAM(mxb_options, holds, MXB_CHOICE), .choices = "probably|uniformly|surely|on_average"},
     {MXB_PARAM(mxb_options, delta, MXB_OPEN_FRACTION)},
 };
@@ -128,6 +129,38 @@ mxb_status mxb_options_set(mxb_options *options, const char *name, const char *v
 void mxb_options_set_progress(mxb_options *options, mxb_progress_fn callback, void *user) {
     options->callback = callback;
     options->user = user;
+}
+
+typedef struct {
+    mxb_progress_fn callback;
+    void *user;
+    double seconds, next;
+    int cancelled;
+} sparing_progress;
+
+static int spare_callback(const mxb_progress *progress, void *user) {
+    sparing_progress *own = user;
+    if (progress->note || (!own->cancelled && mxb_seconds() >= own->next)) {
+        own->cancelled |= own->callback(progress, own->user);
+        own->next = mxb_seconds() + own->seconds;
+    }
+    return own->cancelled;
+}
+
+mxb_status mxb_options_set_sparing_progress(mxb_options *options, mxb_progress_fn callback, void *user, double seconds,
+                                            mxb_error *error) {
+    MXB_ARRAY(sparing_progress, own, &options->arena, 1);
+    *own = (sparing_progress){callback, user, seconds};
+    mxb_options_set_progress(options, callback ? spare_callback : NULL, own);
+    return MXB_OK;
+}
+
+mxb_status mxb_require_format(const mxb_options *options, const char *known, const char *what, mxb_error *error) {
+    static const char *const names[] = {"text", "csv", "json", "latex", "markdown"};
+    const int first = (int)strcspn(known, "|");
+    return mxb_word_index(known, names[options->format]) >= 0
+               ? MXB_OK
+               : MXB_BAD("%s as %.*s or %s, not %s", what, first, known, known + first + 1, names[options->format]);
 }
 
 const mxb_options *mxb_options_or_defaults(const mxb_options *options) {

@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "base/params.h"
 
-typedef enum { MXB_AS_TEXT, MXB_AS_CSV, MXB_AS_JSON } mxb_format_choice;
+typedef enum { MXB_AS_TEXT, MXB_AS_CSV, MXB_AS_JSON, MXB_AS_LATEX, MXB_AS_MARKDOWN } mxb_format_choice;
 
 struct mxb_options {
     mxb_arena arena;
@@ -14,7 +14,7 @@ struct mxb_options {
     const char *output, *engine, *isa, *shard, *claim, *figure, *error, *x, *y, *predict;
     uint64_t threads, run, tries, lags; /* threads and tries are 0 for the default */
     uint64_t case_index;
-    bool force, study, has_run, has_case;
+    bool force, study, brief, has_run, has_case;
     int format, holds;
     double delta;                        /* NaN for the default */
     double time_limit, checkpoint_every; /* seconds; a limit of 0 is none */
@@ -23,6 +23,8 @@ struct mxb_options {
 
 /* The options themselves, or the defaults for NULL. */
 const mxb_options *mxb_options_or_defaults(const mxb_options *options);
+/* Refuses a format that is not among `known`, as "text|json". `what` names the output. */
+mxb_status mxb_require_format(const mxb_options *options, const char *known, const char *what, mxb_error *error);
 /* The time limit starts now. */
 mxb_monitor mxb_monitor_for(const mxb_options *options);
 

@@ -55,11 +55,9 @@ static mxb_status compare_sides(const mxb_grid *grid, sides *found, mxb_error *e
 }
 
 /* A matrix says which way each edge goes, unless it fills one triangle: that is also how a symmetric one is stored. */
-static mxb_status read_matrix(mxb_arena *arena, mxb_table *table, bool market, mxb_grid *grid, mxb_error *error) {
-    MXB_TRY(market ? mxb_market_read(arena, table, grid, error)
-                   : mxb_grid_read(arena, table, MXB_SPARSE_SQUARE, grid, error));
+static mxb_status find_direction(mxb_grid *grid, mxb_place place, bool lost_banner, mxb_error *error) {
     if (grid->matrix.rows != grid->matrix.columns) {
-        return MXB_BAD_AT(mxb_row_place(table, table->row),
+        return MXB_BAD_AT(place,
                           "the matrix has %zu rows and %zu columns, and a graph's is square; for a bipartite graph, "
                           "save the entries as an edge list and set chain.bipartite: true",
                           grid->matrix.rows, grid->matrix.columns);
@@ -67,10 +65,15 @@ static mxb_status read_matrix(mxb_arena *arena, mxb_table *table, bool market, m
     sides found;
     MXB_TRY(compare_sides(grid, &found, error));
     const bool triangle = !found.above || !found.below;
-    const bool lost_banner = market && !mxb_has_market_banner(table);
     grid->direction = !triangle ? MXB_DIRECTED : lost_banner ? MXB_UNDIRECTED : MXB_PERHAPS_DIRECTED;
     grid->clue = triangle ? "its matrix fills one triangle" : "its matrix is not symmetric";
     return MXB_OK;
+}
+
+static mxb_status read_matrix(mxb_arena *arena, mxb_table *table, bool market, mxb_grid *grid, mxb_error *error) {
+    MXB_TRY(market ? mxb_market_read(arena, table, grid, error)
+                   : mxb_grid_read(arena, table, MXB_SPARSE_SQUARE, grid, error));
+    return find_direction(grid, mxb_row_place(table, table->row), market && !mxb_has_market_banner(table), error);
 }
 
 /* Weights of 0 and a diagonal of zeros are common in a matrix, and hard to come by in a list of edges. */
@@ -117,12 +120,48 @@ static mxb_status try_matrix(mxb_arena *arena, const settings *config, const mxb
     return MXB_OK;
 }
 
+/* Reads an array, and sets *done, unless it is a list of edges. */
+static mxb_status try_array(mxb_arena *arena, const settings *config, const mxb_input *input, mxb_grid *grid,
+                            bool *done, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const mxb_place place = {input->path, 0};
+    mxb_array_input array;
+    MXB_TRY(mxb_array_unpack(&scratch, input, &array, error));
+    const bool could_be_edges = array.kind == MXB_DENSE_ARRAY && array.texts == 0 && array.columns > 1 &&
+                                array.columns <= 3 && config->format == FORMAT_AUTO;
+    *done = mxb_array_is_sparse(&array) || (array.kind == MXB_DENSE_ARRAY && config->format != FORMAT_EDGES &&
+                                            !(could_be_edges && array.rows != array.columns));
+    if (!*done) {
+        return MXB_OK;
+    }
+    MXB_TRY(mxb_grid_of_array(arena, input, grid, error));
+    MXB_TRY(mxb_grid_convert(arena, place, true, grid, error));
+    MXB_TRY(grid->direction == MXB_DIRECTION_UNSAID ? find_direction(grid, place, false, error) : MXB_OK);
+    sides found = {0};
+    MXB_TRY(could_be_edges ? compare_sides(grid, &found, error) : MXB_OK);
+    return found.unequal && !looks_like_adjacency(grid)
+               ? MXB_BAD_AT(place,
+                            "this could be a list of edges or an adjacency matrix; set chain.format to edges or matrix")
+               : MXB_OK;
+}
+
 static mxb_status read_weights(const mxb_chain_context *context, const mxb_chain *chain, const mxb_source *source,
                                mxb_grid *grid, mxb_error *error) {
     MXB_SCRATCH(scratch);
     const settings *config = chain->config;
+    const bool is_array = mxb_is_array(&source->input);
+    bool done = false;
+    MXB_TRY(is_array ? try_array(context->arena, config, &source->input, grid, &done, error) : MXB_OK);
+    if (done) {
+        return MXB_OK;
+    }
     mxb_table table;
     MXB_TRY(mxb_table_read(&scratch, source, &table, error));
+    const mxb_edge_options options = {config->weight, config->bipartite, config->format == FORMAT_EDGES,
+                                      mxb_node_get(chain->written, "repeated") != NULL};
+    if (is_array) {
+        return mxb_edges_read(context->arena, &table, options, grid, error);
+    }
     bool market = config->format == FORMAT_MARKET ||
                   (config->format == FORMAT_EDGES ? mxb_has_market_banner(&table) : mxb_is_market(&table));
     const bool unsure = config->format == FORMAT_AUTO && !market;
@@ -136,19 +175,17 @@ static mxb_status read_weights(const mxb_chain_context *context, const mxb_chain
     if (market || config->format == FORMAT_MATRIX) {
         return read_matrix(context->arena, &table, market, grid, error);
     }
-    bool done = false;
     MXB_TRY(unsure && !config->weight ? try_matrix(context->arena, config, &table, grid, &done, error) : MXB_OK);
-    const mxb_edge_options options = {config->weight, config->bipartite, config->format == FORMAT_EDGES,
-                                      mxb_node_get(chain->written, "repeated") != NULL};
     return done ? MXB_OK : mxb_edges_read(context->arena, &table, options, grid, error);
 }
 
 /* For a chain that leaves out `directed`. A study keeps the default, false; a bare file is taken at its word. */
 static mxb_status choose_direction(const mxb_input *input, const mxb_grid *grid, bool *directed, mxb_error *error) {
     static const char advice[] = "and by default each edge goes both ways; set chain.directed to true or false";
-    sides found;
-    MXB_TRY(compare_sides(grid, &found, error));
-    if (!found.unequal || grid->direction == MXB_UNDIRECTED) {
+    sides found = {0};
+    *directed = grid->direction == MXB_DIRECTED_BY_PROGRAM;
+    MXB_TRY(*directed || grid->direction == MXB_UNDIRECTED ? MXB_OK : compare_sides(grid, &found, error));
+    if (!found.unequal) {
         return MXB_OK;
     }
     if (grid->direction == MXB_DIRECTION_UNSAID) {

@@ -85,7 +85,8 @@ mxb_status mxb_catalogue(const char *name, const mxb_options *options, mxb_write
     options = mxb_options_or_defaults(options);
     const size_t index = mxb_find_entry(name);
     MXB_TRY(name ? mxb_require_entries(name, (mxb_place){0}, error) : MXB_OK);
-    if (options->format == MXB_AS_CSV || (options->study && options->format != MXB_AS_TEXT)) {
+    if (options->format == MXB_AS_CSV || options->format > MXB_AS_JSON ||
+        (options->study && options->format != MXB_AS_TEXT)) {
         return MXB_BAD("the catalogue is written as text or as json, and a study only as text");
     }
     if (options->study && index == mxb_catalogue_size) {

@@ -24,9 +24,7 @@ mxb_status mxb_describe_chain(const mxb_study *study, const mxb_options *options
     options = mxb_options_or_defaults(options);
     const mxb_monitor monitor = mxb_monitor_for(options);
     mxb_chain *chain = NULL;
-    if (options->format == MXB_AS_CSV) {
-        return MXB_BAD("a chain is described as text or json, not csv");
-    }
+    MXB_TRY(mxb_require_format(options, "text|json", "a chain is described", error));
     MXB_TRY(open_chain(study, options->case_index, true, &monitor, &cases, &chain, error));
     const bool stated = chain->mixing_method == MXB_MIXING_BOUNDS && mxb_node_get(chain->section, "t_mix");
     MXB_TRY(stated || chain->states > MOST_STATES_WITH_SLEM ? MXB_OK

@@ -150,9 +150,7 @@ mxb_status mxb_lemmas(const mxb_study *study, const mxb_options *options, mxb_wr
     options = mxb_options_or_defaults(options);
     const mxb_monitor monitor = mxb_monitor_for(options);
     const bool csv = options->format == MXB_AS_CSV;
-    if (options->format == MXB_AS_JSON) {
-        return MXB_BAD("the lemmas are given as text or csv, not json");
-    }
+    MXB_TRY(mxb_require_format(options, "text|csv", "the lemmas are given", error));
     MXB_TRY(mxb_cases_resolve(study, study->root, false, &cases, error));
     MXB_TRY(mxb_cases_read(&cases, &monitor, error));
     MXB_TRY(mxb_blas_require_buffers(monitor.threads, error));

@@ -46,7 +46,16 @@ mxb_status mxb_results_save(const mxb_results *r, const char *path, mxb_error *e
     return mxb_replace_file(path, file.data, file.length, error);
 }
 
-static mxb_status decode(const char *path, const mxb_text *file, mxb_results **results, mxb_error *error) {
+mxb_status mxb_results_write(const mxb_results *results, mxb_write_fn write, void *user, mxb_error *error) {
+    MXB_TEXT(file);
+    if (results->work.tallied_claims > 0) {
+        return MXB_BAD("results that were narrowed to one claim cannot be written");
+    }
+    MXB_TRY(encode(results, &file, error));
+    return mxb_text_flush(&file, write, user, error);
+}
+
+mxb_status mxb_results_decode(const char *path, const mxb_text *file, mxb_results **results, mxb_error *error) {
     const mxb_place place = {path, 0};
     const size_t length = file->length >= SEAL_BYTES ? file->length - SEAL_BYTES : 0;
     const char *seal = file->data + length;
@@ -87,5 +96,5 @@ mxb_status mxb_results_read(const char *path, mxb_results **results, mxb_error *
     MXB_TEXT(file);
     *results = NULL;
     MXB_TRY(mxb_read_file(path, (mxb_place){0}, SIZE_MAX / 4, NULL, &file, error));
-    return decode(path, &file, results, error);
+    return mxb_results_decode(path, &file, results, error);
 }

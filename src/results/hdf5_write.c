@@ -75,7 +75,7 @@ static void put_array(writer *w, const mxb_variable *variable, const void *data)
     if (variable->type == MXB_VERDICTS) {
         static const int values[] = {MXB_NOT_APPLICABLE, MXB_HOLDS, MXB_UNDECIDED, MXB_REFUTED, MXB_HOLDS_ESTIMATED};
         put_attribute(w, dataset, "flag_values", H5T_STD_I8LE, H5T_NATIVE_INT, MXB_COUNT(values), values);
-        put_text_attribute(w, dataset, "flag_meanings", "not_applicable holds undecided refuted holds_estimated");
+        put_text_attribute(w, dataset, "flag_meanings", MXB_VERDICT_WORDS);
     }
     for (size_t i = 0; !strchr(variable->path, '/') && i < rank; i++) {
         const char *name = mxb_dim_name(variable->dim[i]);
@@ -136,23 +136,19 @@ static mxb_status put_blobs(writer *w, const mxb_variable *variable, mxb_error *
     return MXB_OK;
 }
 
-/* A swept key is a variable of numbers if all of its values are, else of text. `steps` is a variable already. */
+/* `steps` is a variable already. */
 static mxb_status put_swept(writer *w, size_t axis, mxb_error *error) {
     MXB_SCRATCH(scratch);
     const mxb_results *r = w->results;
     MXB_ARRAY(double, numbers, &scratch, r->size[MXB_CASE]);
     MXB_ARRAY(const char *, texts, &scratch, r->size[MXB_CASE]);
-    bool numeric = true;
+    const mxb_variable variable = mxb_swept_variable(r, axis);
     for (size_t c = 0; c < r->size[MXB_CASE]; c++) {
         numbers[c] = mxb_axis_number(r, c, axis);
         texts[c] = r->axis_text[c * r->size[MXB_AXIS] + axis];
-        numeric = numeric && !isnan(numbers[c]);
     }
     if (!mxb_same(r->axis_key[axis], "steps")) {
-        put_array(w,
-                  &(mxb_variable){
-                      r->axis_key[axis], "value of the swept key", 0, numeric ? MXB_REALS : MXB_TEXTS, {MXB_CASE}},
-                  numeric ? (const void *)numbers : (const void *)texts);
+        put_array(w, &variable, variable.type == MXB_REALS ? (const void *)numbers : (const void *)texts);
     }
     return MXB_OK;
 }

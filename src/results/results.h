@@ -367,6 +367,8 @@ mxb_status mxb_results_clear_claims(mxb_results *r, mxb_error *error);
 
 /* As mxb_results_open, but the results may lack variables that were added later. */
 mxb_status mxb_results_read(const char *path, mxb_results **results, mxb_error *error);
+/* From the bytes of the file at that path. */
+mxb_status mxb_results_decode(const char *path, const mxb_text *file, mxb_results **results, mxb_error *error);
 mxb_status mxb_results_save(const mxb_results *r, const char *path, mxb_error *error);
 
 #endif

@@ -62,6 +62,13 @@ typedef struct {
 
 extern const mxb_attribute mxb_attributes[];
 
+#define MXB_VERDICT_WORDS "not_applicable holds undecided refuted holds_estimated"
+
+/* ---- access.c ---- */
+
+/* It holds numbers if all of the key's values are, and else text. It has no data of its own. */
+mxb_variable mxb_swept_variable(const mxb_results *r, size_t axis);
+
 /* ---- constants.c ---- */
 
 /* The constants of a file that does not list its own. Spaces part the names. */

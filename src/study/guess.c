@@ -112,6 +112,27 @@ static mxb_status guess_from_table(mxb_arena *arena, mxb_table *table, mxb_node 
     return MXB_OK;
 }
 
+static mxb_status guess_from_array(const mxb_input *input, const char **type, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    mxb_array_input array;
+    MXB_TRY(mxb_array_unpack(&scratch, input, &array, error));
+    const size_t n = array.rows;
+    *type = array.columns == 1 && (n > 1 || array.kind == MXB_TABLE_ARRAY) ? "sequence"
+            : array.columns <= 3 || array.kind != MXB_DENSE_ARRAY          ? "graph"
+                                                                           : "matrix";
+    if (array.kind > MXB_SPARSE_ARRAY || array.columns != n) {
+        return MXB_OK;
+    }
+    mxb_grid grid;
+    mxb_sparse columns;
+    MXB_TRY(mxb_grid_of_array(&scratch, input, &grid, error));
+    MXB_TRY(mxb_grid_convert(&scratch, (mxb_place){input->path, 0}, true, &grid, error));
+    MXB_TRY(mxb_sparse_transpose(&scratch, n, &grid.sparse, &columns, error));
+    const bool stochastic = rows_sum_to_one(n, &grid.sparse) || rows_sum_to_one(n, &columns);
+    *type = !stochastic && (array.kind == MXB_SPARSE_ARRAY || is_adjacency(n, &grid.sparse)) ? "graph" : "matrix";
+    return MXB_OK;
+}
+
 mxb_status mxb_guess_chain_type(mxb_arena *arena, mxb_inputs *inputs, mxb_node *section, mxb_error *error) {
     if (mxb_node_get(section, "type") || !mxb_node_get(section, "file")) {
         return MXB_OK;
@@ -126,8 +147,10 @@ mxb_status mxb_guess_chain_type(mxb_arena *arena, mxb_inputs *inputs, mxb_node *
         }
         mxb_table table;
         MXB_TRY(mxb_inputs_get(inputs, mxb_node_get(section, "file"), &source.input, error));
-        MXB_TRY(mxb_table_read(&scratch, &source, &table, error));
-        MXB_TRY(guess_from_table(arena, &table, section, &type, error));
+        const bool is_array = mxb_is_array(&source.input);
+        MXB_TRY(is_array ? guess_from_array(&source.input, &type, error)
+                         : mxb_table_read(&scratch, &source, &table, error));
+        MXB_TRY(is_array ? MXB_OK : guess_from_table(arena, &table, section, &type, error));
     }
     return mxb_node_set_text(arena, section, "type", type, error);
 }

@@ -298,8 +298,10 @@ mxb_status mxb_cases_resolve(const mxb_study *study, const mxb_node *root, bool 
                              mxb_error *error) {
     cases->study = study;
     cases->chain_only = chain_only;
-    cases->inputs =
-        (mxb_inputs){.arena = &cases->arena, .folder = study->folder, .bare = study->chain_file && chain_only};
+    cases->inputs = (mxb_inputs){.arena = &cases->arena,
+                                 .folder = study->folder,
+                                 .given = &study->given,
+                                 .bare = study->chain_file && chain_only};
     cases->variant = root != study->root;
     MXB_TRY(mxb_node_fork(&cases->arena, root, &cases->resolved, error));
     MXB_TRY(mxb_read_sweep(cases, error));

@@ -11,6 +11,7 @@ struct mxb_study {
     const char *path;    /* or NULL */
     const char *folder;  /* as in mxb_inputs */
     const char *changes; /* the --set flags so far, as words of a shell command */
+    mxb_inputs given;    /* from memory */
     bool chain_file;     /* it was made from a chain's file, whose type may have to be guessed */
     mxb_custom_chain custom_chain;
     mxb_custom_kernel custom_kernel;

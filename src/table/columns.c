@@ -204,7 +204,7 @@ static mxb_status turn_upright(mxb_arena *arena, mxb_table *table, mxb_error *er
     MXB_NEW(table->row, arena, across.filled);
     table->rows = across.filled;
     for (size_t i = 0; i < table->rows; i++) {
-        table->row[i] = (mxb_row){across.line, 1, 1, across.cell + i};
+        table->row[i] = (mxb_row){across.line, 1, 1, across.cell + i, across.numbers ? across.numbers + i : NULL};
     }
     table->source.options.header = MXB_NO;
     return MXB_OK;
@@ -259,7 +259,7 @@ mxb_status mxb_columns_open(mxb_arena *arena, const mxb_source *source, const ch
     size_t width = count ? body_width(table) : 1;
     if (count == 0) {
         MXB_TRY(locate_only_column(arena, columns, error));
-    } else if (source->options.header == MXB_NO) {
+    } else if (table->source.options.header == MXB_NO) {
         MXB_TRY(locate_by_number(columns, width, error));
     } else {
         MXB_TRY(locate_by_name(columns, &width, error));
@@ -269,7 +269,8 @@ mxb_status mxb_columns_open(mxb_arena *arena, const mxb_source *source, const ch
         MXB_TRY(mxb_table_check_width(table, &table->row[i], width, error));
     }
     const mxb_row *last = &table->row[table->rows - 1];
-    if (width > 1 && mxb_word_index("total|totals|grand total|sum|mean|average", last->cell[0]) >= 0) {
+    if (width > 1 && !last->numbers &&
+        mxb_word_index("total|totals|grand total|sum|mean|average", last->cell[0]) >= 0) {
         return MXB_BAD_AT(mxb_row_place(table, last),
                           "'%s' looks like a row of totals, which is no sample; remove "
                           "it, or start it with '# '",
@@ -310,6 +311,9 @@ mxb_status mxb_columns_read(mxb_arena *arena, mxb_columns *columns, size_t numer
     MXB_NEW(records->after_gap, arena, table->rows + 1);
     for (size_t j = 0; j < numeric; j++) {
         mxb_table_learn_decimal(table, columns->first, columns->column[j]);
+    }
+    for (size_t j = numeric; j < columns->count; j++) {
+        MXB_TRY(mxb_table_spell(arena, table, columns->column[j], error));
     }
     size_t blank = blanks_are_gaps(columns) ? 0 : table->blank_count;
     for (const mxb_row *row = table->row + columns->first; row < table->row + table->rows; row++) {

@@ -275,8 +275,12 @@ static mxb_status read_list(mxb_arena *arena, mxb_table *table, mxb_edge_options
     mxb_edge_layout at = {0};
     mxb_labels sets[2];
     node_sets nodes = {sets, sets + bipartite, 0};
-    unwrap_attributes(table);
+    if (!table->row[table->rows - 1].numbers) {
+        unwrap_attributes(table);
+    }
     MXB_TRY(find_layout(table, options.weight, &at, error));
+    MXB_TRY(mxb_table_spell(arena, table, at.from, error));
+    MXB_TRY(mxb_table_spell(arena, table, at.to, error));
     MXB_TRY(mxb_doubt_edges(table, &at, options, error));
     for (size_t i = 0; i <= bipartite; i++) {
         MXB_TRY(mxb_labels_for(arena, table, (mxb_label_cells){at.first, {at.from, at.to}, NULL}, &sets[i], error));

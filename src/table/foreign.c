@@ -25,7 +25,7 @@ static const kind BINARY_KINDS[] = {
     {"zip archive*", "an archive", "unpack it, or if it is a spreadsheet, export it as CSV"},
     {"*archive*", "an archive", "unpack it first"},
     {"*compress*", "compressed", "unpack it first"},
-    {"numpy*", "a NumPy array", "save it with numpy.savetxt"},
+    {"numpy*", "a NumPy array", "text is needed here"},
     {"matlab*", "a MAT-file", "save it with writematrix"},
     {"hierarchical data*", "an HDF5 file, such as a results file", "text is needed here"},
     {"*", "binary, as it holds NUL or other control bytes", "save it as UTF-8 text, and a spreadsheet as CSV"},

@@ -2,6 +2,7 @@
 #ifndef MXB_TABLE_GRID_H
 #define MXB_TABLE_GRID_H
 
+#include "table/array.h"
 #include "table/entries.h"
 #include "table/labels.h"
 
@@ -11,7 +12,8 @@ typedef enum {
     MXB_UNDIRECTED,
     MXB_DIRECTION_HINTED, /* by names that lists of undirected edges have too */
     MXB_PERHAPS_DIRECTED,
-    MXB_DIRECTED
+    MXB_DIRECTED,
+    MXB_DIRECTED_BY_PROGRAM /* which no default overrides */
 } mxb_direction;
 
 typedef struct {
@@ -56,9 +58,15 @@ static inline mxb_place mxb_grid_place(const mxb_grid *grid, size_t row) {
 
 /* Dense or Matrix Market, whichever the table is. */
 mxb_status mxb_grid_read(mxb_arena *arena, mxb_table *table, mxb_grid_shape shape, mxb_grid *grid, mxb_error *error);
-/* From the one of `inline_rows` and `file` that is given; `label` is the key of the first. */
+/* From the one of `inline_rows` and `file` that is given; `label` is the key of the first, which may be {file: NAME}.
+ */
 mxb_status mxb_grid_load(mxb_arena *arena, mxb_inputs *inputs, const mxb_node *inline_rows, const mxb_node *file,
                          mxb_source source, const char *label, mxb_grid_shape shape, mxb_grid *grid, mxb_error *error);
+
+/* ---- array_grid.c ---- */
+
+/* The grid is sparse if the array is. */
+mxb_status mxb_grid_of_array(mxb_arena *arena, const mxb_input *input, mxb_grid *grid, mxb_error *error);
 
 /* ---- dense.c ---- */
 

@@ -26,10 +26,17 @@ mxb_status mxb_grid_load(mxb_arena *arena, mxb_inputs *inputs, const mxb_node *i
     if (inline_rows && file) {
         return MXB_BAD_AT(file->place, "%s and %s.file are both given; keep one", label, source.section);
     }
+    file = inline_rows && inline_rows->count == 1 && mxb_node_get(inline_rows, "file") ? inline_rows->items[0] : file;
     if (file) {
         MXB_SCRATCH(scratch);
         mxb_table table;
         MXB_TRY(mxb_inputs_get(inputs, file, &source.input, error));
+        if (mxb_is_array(&source.input)) {
+            const mxb_place place = {source.input.path, 0};
+            MXB_TRY(mxb_grid_of_array(arena, &source.input, grid, error));
+            MXB_TRY(check_shape(grid, shape, place, error));
+            return mxb_grid_convert(arena, place, shape.sparse, grid, error);
+        }
         MXB_TRY(mxb_table_read(&scratch, &source, &table, error));
         return mxb_grid_read(arena, &table, shape, grid, error);
     }

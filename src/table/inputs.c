@@ -24,16 +24,20 @@ mxb_word mxb_input_digest(const mxb_input *input) {
     return digest;
 }
 
-static mxb_status load(mxb_inputs *inputs, mxb_place named_at, mxb_input *input, mxb_error *error) {
-    MXB_TEXT(bytes);
-    MXB_TRY(mxb_read_file(input->path, named_at, MXB_MOST_TABLE_BYTES, inputs->monitor, &bytes, error));
-    MXB_TRY(mxb_text_keep(&bytes, inputs->arena, &input->bytes, error));
-    input->length = bytes.length;
+mxb_status mxb_input_keep(mxb_inputs *inputs, const mxb_text *bytes, mxb_input *input, mxb_error *error) {
+    MXB_TRY(mxb_text_keep(bytes, inputs->arena, &input->bytes, error));
+    input->length = bytes->length;
     input->owner = inputs;
     input->digest = NULL;
     return input->length > MXB_MOST_STORED_BYTES
                ? mxb_keep(mxb_input_digest(input).text, inputs->arena, &input->digest, error)
                : MXB_OK;
+}
+
+static mxb_status load(mxb_inputs *inputs, mxb_place named_at, mxb_input *input, mxb_error *error) {
+    MXB_TEXT(bytes);
+    MXB_TRY(mxb_read_file(input->path, named_at, MXB_MOST_TABLE_BYTES, inputs->monitor, &bytes, error));
+    return mxb_input_keep(inputs, &bytes, input, error);
 }
 
 static mxb_status load_again(mxb_inputs *inputs, mxb_place named_at, mxb_input *input, mxb_error *error) {
@@ -58,6 +62,13 @@ mxb_status mxb_inputs_get(mxb_inputs *inputs, const mxb_node *name, mxb_input *i
                         : MXB_OK);
             *input = inputs->input[i];
             return MXB_OK;
+        }
+    }
+    for (size_t i = inputs->given ? inputs->given->count : 0; i-- > 0;) {
+        if (mxb_same(inputs->given->input[i].name, name->text)) {
+            *input = inputs->given->input[i];
+            input->owner = inputs;
+            return mxb_inputs_add(inputs, *input, error);
         }
     }
     if (!inputs->folder) {

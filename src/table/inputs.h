@@ -19,7 +19,8 @@ typedef struct {
 
 struct mxb_inputs {
     mxb_arena *arena;
-    const char *folder; /* empty or ending in '/'; NULL if nothing may be read from disk */
+    const char *folder;      /* empty or ending in '/'; NULL if nothing may be read from disk */
+    const mxb_inputs *given; /* in memory, and taken before any file of the same name; may be NULL */
     size_t count, capacity;
     mxb_input *input;
     bool bare; /* a chain's file is being described by itself, so there is no study whose defaults must be kept */
@@ -36,6 +37,8 @@ mxb_status mxb_inputs_get(mxb_inputs *inputs, const mxb_node *name, mxb_input *i
 /* Keeps the pointers, not copies. An input with no bytes is read from its path when it is asked for. */
 mxb_status mxb_inputs_add(mxb_inputs *inputs, mxb_input input, mxb_error *error);
 
+/* Gives the input a copy of the bytes, and a digest if it needs one. */
+mxb_status mxb_input_keep(mxb_inputs *inputs, const mxb_text *bytes, mxb_input *input, mxb_error *error);
 /* The length and two checksums. */
 mxb_word mxb_input_digest(const mxb_input *input);
 

@@ -156,6 +156,10 @@ mxb_status mxb_table_number(const mxb_table *table, const mxb_row *row, size_t c
     const char *cell = mxb_cell(row, column);
     const mxb_place place = mxb_row_place(table, row);
     const char *section = table->source.section;
+    if (row->numbers && column < row->count && isfinite(row->numbers[column])) {
+        *value = row->numbers[column];
+        return MXB_OK;
+    }
     if (mxb_cell_parse(cell, table->decimal, value)) {
         /* 1.234 is a decimal, except in the semicolon files of countries that group digits with a point. */
         double other = 0;

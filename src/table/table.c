@@ -1,5 +1,6 @@
 #include "table/table.h"
 
+#include "table/array.h"
 #include "table/decode.h"
 #include "table/foreign.h"
 
@@ -215,7 +216,7 @@ static mxb_status make_room(mxb_arena *arena, mxb_table *table, splitter *s, con
     const size_t lines = s->lines = count_of(text->data, end, '\n');
     size_t cells = lines + count_of(text->data, end, s->separator);
     cells += s->separator == ' ' ? count_of(text->data, end, '\t') : 0;
-    MXB_TRY(mxb_require_memory(3.0 * (double)text->length + 16.0 * (double)cells + 40.0 * (double)lines,
+    MXB_TRY(mxb_require_memory(3.0 * (double)text->length + 16.0 * (double)cells + 48.0 * (double)lines,
                                table->source.input.path, "use a smaller file", error));
     MXB_NEW(s->store, arena, text->length + 1);
     MXB_NEW(s->cell, arena, cells);
@@ -262,6 +263,9 @@ static mxb_status keep_top(mxb_arena *arena, mxb_table *table, const char *text,
 
 mxb_status mxb_table_read(mxb_arena *arena, const mxb_source *source, mxb_table *table, mxb_error *error) {
     *table = (mxb_table){.source = *source, .decimal = (mxb_decimal)source->options.decimal};
+    if (mxb_is_array(&source->input)) {
+        return mxb_table_of_array(arena, table, error);
+    }
     MXB_TEXT(text);
     MXB_TRY(mxb_decode_text(source->input.path, source->input.bytes, source->input.length, source->options.encoding,
                             source->section, &text, error));

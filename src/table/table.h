@@ -31,6 +31,7 @@ typedef struct {
     size_t count;  /* cells */
     size_t filled; /* up to the last cell that is not empty; at least 1 */
     char **cell;
+    const double *numbers; /* in a table that was an array: the cells' values, or NaN; else NULL */
 } mxb_row;
 
 typedef struct {
@@ -58,6 +59,13 @@ static inline mxb_place mxb_row_place(const mxb_table *table, const mxb_row *row
 
 /* Refuses a row that does not have `width` cells. */
 mxb_status mxb_table_check_width(const mxb_table *table, const mxb_row *row, size_t width, mxb_error *error);
+
+/* ---- array_table.c ---- */
+
+/* For a table that has its source. */
+mxb_status mxb_table_of_array(mxb_arena *arena, mxb_table *table, mxb_error *error);
+/* Comes before the cells of a column are read as labels. */
+mxb_status mxb_table_spell(mxb_arena *arena, const mxb_table *table, size_t column, mxb_error *error);
 
 /* ---- separator.c ---- */
 

@@ -286,7 +286,7 @@ def test_missing_values_are_dropped_only_on_request(tmp_path, gap):
 
 
 def test_too_many_states(tmp_path):
-    refused(read(tmp_path, MARKET + "array real general\n20000 20000\n1\n"), "16384")
+    refused(read(tmp_path, MARKET + "coordinate real general\n2000000000 2000000000 1\n1 1 1\n"), "134217728 states")
     refused(explain(inline(tmp_path, "{type: cycle, states: 1000000}")), "16384")
 
 

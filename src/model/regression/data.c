@@ -1,15 +1,11 @@
 #include "model/regression/data.h"
 
-#include "table/columns.h"
+#include "base/file.h"
+#include "model/regression/rows.h"
 
 #include <string.h>
 
 static const double LARGEST_VALUE = 1e100; /* so that squares and their sums stay finite */
-
-struct mxb_data_table {
-    mxb_columns columns;
-    mxb_records records;
-};
 
 static const mxb_param data_params[] = {
     {MXB_PARAM(mxb_data, x, MXB_ANY), .help = "a point for each state, or column names"},
@@ -58,17 +54,13 @@ mxb_status mxb_column_names(mxb_arena *arena, const mxb_node *node, const char *
     return MXB_OK;
 }
 
-static bool names_states(const mxb_data *data) {
-    return data->state && !mxb_same(data->state, "none");
-}
-
 static mxb_status open_table(mxb_arena *arena, const mxb_source *source, mxb_data *data, const char **names,
                              size_t numeric, mxb_error *error) {
     names[numeric] = data->state;
-    if (numeric + names_states(data) == 0) {
+    if (numeric + mxb_data_names_states(data) == 0) {
         return MXB_BAD_AT(data->file->place, "data.file is given, but no column of it is used; name some in data.x");
     }
-    return mxb_columns_open(arena, source, names, numeric + names_states(data), &data->table->columns, error);
+    return mxb_columns_open(arena, source, names, numeric + mxb_data_names_states(data), &data->table->columns, error);
 }
 
 static mxb_status read_table(mxb_arena *arena, mxb_inputs *inputs, mxb_data *data, mxb_error *error) {
@@ -111,18 +103,55 @@ static mxb_status read_table(mxb_arena *arena, mxb_inputs *inputs, mxb_data *dat
     return MXB_OK;
 }
 
+/* The name of an array, as {file: NAME} or on its own; or NULL. */
+static const mxb_node *array_named_by(const mxb_node *node) {
+    return node->kind == MXB_SCALAR ? (mxb_has_extension(node->text, ".npy") ? node : NULL)
+           : node->count == 1       ? mxb_node_get(node, "file")
+                                    : NULL;
+}
+
+static mxb_status read_array(mxb_arena *arena, mxb_inputs *inputs, const mxb_node *name, mxb_grid *grid,
+                             mxb_error *error) {
+    mxb_input input;
+    MXB_TRY(mxb_inputs_get(inputs, name, &input, error));
+    if (!mxb_is_array(&input)) {
+        return MXB_BAD_AT(name->place,
+                          "'%s' is no .npy file; give a table as data.file, and name its columns in data.x and data.y",
+                          name->text);
+    }
+    MXB_TRY(mxb_grid_of_array(arena, &input, grid, error));
+    return mxb_grid_convert(arena, name->place, false, grid, error);
+}
+
+static mxb_status read_labels(mxb_arena *arena, mxb_inputs *inputs, mxb_data *data, mxb_error *error) {
+    if (!array_named_by(data->y)) {
+        data->rows = data->rows ? data->rows : data->y->count;
+        return mxb_node_vector(arena, data->y, "data.y", data->rows, &data->given_y, error);
+    }
+    MXB_TRY(read_array(arena, inputs, array_named_by(data->y), &data->y_array, error));
+    const mxb_matrix y = data->y_array.matrix;
+    data->rows = data->rows ? data->rows : y.rows;
+    data->given_y = y.values;
+    return y.rows == data->rows && y.columns == 1
+               ? MXB_OK
+               : MXB_BAD_AT(data->y->place,
+                            "data.y has %zu rows of %zu numbers; it must have one number for each of %zu states",
+                            y.rows, y.columns, data->rows);
+}
+
 mxb_status mxb_data_read(mxb_arena *arena, mxb_inputs *inputs, mxb_data *data, mxb_error *error) {
     if (data->file) {
         MXB_TRY(read_table(arena, inputs, data, error));
+    } else if (data->x && array_named_by(data->x)) {
+        MXB_TRY(read_array(arena, inputs, array_named_by(data->x), &data->x_array, error));
+        data->given_x = data->x_array.matrix;
     } else if (data->x) {
         MXB_TRY(mxb_node_matrix(arena, data->x, "data.x", &data->given_x, error));
-        data->rows = data->given_x.rows;
     }
-    if (data->y->kind != MXB_SCALAR) {
-        data->rows = data->rows ? data->rows : data->y->count;
-        MXB_TRY(mxb_node_vector(arena, data->y, "data.y", data->rows, &data->given_y, error));
-    }
-    return MXB_OK;
+    data->rows = data->file ? data->rows : data->given_x.rows;
+    return data->y->kind != MXB_SCALAR || (!data->file && array_named_by(data->y))
+               ? read_labels(arena, inputs, data, error)
+               : MXB_OK;
 }
 
 mxb_status mxb_data_evaluate(const mxb_data *data, mxb_points points, double *values, mxb_error *error) {
@@ -139,106 +168,6 @@ mxb_status mxb_data_evaluate(const mxb_data *data, mxb_points points, double *va
                               "everywhere, of size at most %g",
                               data->y->text, values[i], points.dimension == 1 ? "x" : "x1", points.values[i],
                               LARGEST_VALUE);
-        }
-    }
-    return MXB_OK;
-}
-
-/* row_of[state], from the labels in one column. With `error` NULL it only tells whether they are the chain's. */
-static bool match_column(const mxb_data *data, const mxb_labels *states, size_t column, size_t *row_of,
-                         mxb_error *error) {
-    const mxb_records *records = &data->table->records;
-    memset(row_of, 0xFF, states->count * sizeof *row_of);
-    for (size_t row = 0; row < records->rows; row++) {
-        const mxb_place place = mxb_row_place(&data->table->columns.table, records->row[row]);
-        const char *name = mxb_cell(records->row[row], column);
-        mxb_labels_expect(states, &data->table->columns.table,
-                          (size_t)(records->row[row] - data->table->columns.table.row), column);
-        const size_t state = mxb_labels_find(states, name);
-        if (state == SIZE_MAX && error) {
-            mxb_set_error(error, MXB_BAD_INPUT, place,
-                          "the chain has no state '%.60s'; the nearest is '%.60s'. Give "
-                          "one row for each state, and no others",
-                          name, mxb_labels_nearest(states->name, states->count, name));
-        } else if (state != SIZE_MAX && row_of[state] != SIZE_MAX && error) {
-            mxb_set_error(error, MXB_BAD_INPUT, place, "the state '%.60s' has a row already, on line %zu; keep one",
-                          name, records->row[row_of[state]]->line);
-        }
-        if (state == SIZE_MAX || row_of[state] != SIZE_MAX) {
-            return false;
-        }
-        row_of[state] = row;
-    }
-    return true;
-}
-
-/* Rows are taken in order by default. A column that lists the states in another order makes that doubtful. */
-static mxb_status refuse_hidden_order(const mxb_data *data, const mxb_labels *states, size_t *row_of,
-                                      mxb_error *error) {
-    const mxb_columns *columns = &data->table->columns;
-    for (size_t column = 0; column < data->table->records.row[0]->filled; column++) {
-        bool used = false;
-        bool shuffled = false;
-        for (size_t i = 0; i < columns->count; i++) {
-            used = used || columns->column[i] == column;
-        }
-        const bool matches = !used && match_column(data, states, column, row_of, NULL);
-        for (size_t state = 0; matches && state < states->count; state++) {
-            shuffled = shuffled || row_of[state] != state;
-        }
-        if (shuffled) {
-            return MXB_BAD_AT(data->file->place,
-                              "column %zu of '%s' lists the chain's states in another order; name it "
-                              "in data.state, or set data.state: none to take the rows as they come",
-                              column + 1, data->file->text);
-        }
-    }
-    return MXB_OK;
-}
-
-/* For the rows of all of a chain's states. One that the state column lacks is left at SIZE_MAX. */
-static mxb_status match_all(const mxb_data *data, const mxb_chain *chain, size_t *row_of, mxb_error *error) {
-    MXB_SCRATCH(scratch);
-    const size_t n = chain->states;
-    const bool by_name = data->file && names_states(data) && (chain->labels || !mxb_same(chain->type->name, "sticky"));
-    const bool doubts_order = data->file && !data->state && chain->labels;
-    mxb_labels states;
-    MXB_ARRAY(mxb_word, rooms, &scratch, n);
-    MXB_ARRAY(const char *, names, &scratch, n);
-    for (size_t i = 0; (by_name || doubts_order) && i < n; i++) {
-        names[i] = mxb_state_name(chain, i, &rooms[i]);
-    }
-    MXB_TRY(by_name || doubts_order ? mxb_labels_from(&scratch, names, n, &states, error) : MXB_OK);
-    if (by_name) {
-        const mxb_columns *columns = &data->table->columns;
-        return match_column(data, &states, columns->column[columns->count - 1], row_of, error) ? MXB_OK : MXB_BAD_INPUT;
-    }
-    if (data->rows && data->rows != n) {
-        const mxb_node *given = data->file ? data->file : data->x ? data->x : data->y;
-        return MXB_BAD_AT(given->place, "data.%s has %zu rows, and the chain has %zu states; give one for each state",
-                          given->key, data->rows, n);
-    }
-    MXB_TRY(doubts_order ? refuse_hidden_order(data, &states, row_of, error) : MXB_OK);
-    for (size_t i = 0; i < n; i++) {
-        row_of[i] = i;
-    }
-    return MXB_OK;
-}
-
-/* Where the chain is one component of a graph, the data may have rows for the other nodes too. */
-static mxb_status match_rows(const mxb_data *data, const mxb_chain *chain, size_t *row_of, mxb_error *error) {
-    MXB_SCRATCH(scratch);
-    const mxb_whole_graph *graph = &chain->whole;
-    const bool for_whole = graph->states && ((data->file && names_states(data)) || data->rows == graph->states);
-    const mxb_chain whole = {chain->type, .states = graph->states, .labels = graph->labels};
-    MXB_ARRAY(size_t, row_in_whole, &scratch, graph->states);
-    MXB_TRY(match_all(data, for_whole ? &whole : chain, for_whole ? row_in_whole : row_of, error));
-    for (size_t i = 0; i < chain->states; i++) {
-        row_of[i] = for_whole ? row_in_whole[graph->origin[i]] : row_of[i];
-        if (row_of[i] == SIZE_MAX) {
-            mxb_word room;
-            return MXB_BAD_AT(data->file->place, "'%s' has no row for the state '%.60s'; give each state one",
-                              data->file->text, mxb_state_name(chain, i, &room));
         }
     }
     return MXB_OK;
@@ -305,7 +234,12 @@ static mxb_status attach_finite(mxb_arena *arena, mxb_data *data, const mxb_chai
     const size_t n = chain->states;
     const size_t dimension = data->points.dimension;
     MXB_ARRAY(size_t, row_of, arena, n);
-    MXB_TRY(match_rows(data, chain, row_of, error));
+    MXB_TRY(mxb_match_rows(data, &data->x_array, chain, row_of, error));
+    size_t *label_row_of = row_of;
+    if (!data->file && (data->x_array.labels || data->y_array.labels)) {
+        MXB_NEW(label_row_of, arena, n);
+        MXB_TRY(mxb_match_rows(data, &data->y_array, chain, label_row_of, error));
+    }
     MXB_ARRAY(double, x, arena, n *dimension);
     MXB_NEW(data->label, arena, n);
     data->points = (mxb_points){x, n, dimension, n};
@@ -314,7 +248,7 @@ static mxb_status attach_finite(mxb_arena *arena, mxb_data *data, const mxb_chai
             x[j * n + i] =
                 data->given_x.values ? data->given_x.values[row_of[i] * dimension + j] : (double)i / (double)n;
         }
-        data->label[i] = data->given_y ? data->given_y[row_of[i]] : 0;
+        data->label[i] = data->given_y ? data->given_y[label_row_of[i]] : 0;
     }
     if (!data->given_y) {
         MXB_TRY(mxb_data_evaluate(data, data->points, data->label, error));

@@ -26,6 +26,7 @@ typedef struct {
     mxb_matrix given_x; /* values is NULL where x is not given */
     double *given_y;    /* NULL where y is a formula */
     struct mxb_data_table *table;
+    mxb_grid x_array, y_array; /* where they are files of their own; their labels may be NULL */
 
     /* Once attached to a chain. */
     mxb_formula formula; /* if y is one */
