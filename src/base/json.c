@@ -68,6 +68,11 @@ void mxb_json_append_number(mxb_json *json, const char *key, double value) {
     append(json, key, new_number(value));
 }
 
+void mxb_json_append_object(mxb_json *json, const char *key, const mxb_json *other) {
+    json->failed |= other->failed;
+    append(json, key, other->object ? json_incref(other->object) : json_object());
+}
+
 static int collect(const char *bytes, size_t count, void *text) {
     mxb_put_bytes(text, bytes, count);
     return 0;

@@ -23,6 +23,7 @@ void mxb_json_set_object(mxb_json *json, const char *key, const mxb_json *other)
 /* These add to the list under `key`, and start it if there is none. */
 void mxb_json_append_text(mxb_json *json, const char *key, const char *value);
 void mxb_json_append_number(mxb_json *json, const char *key, double value);
+void mxb_json_append_object(mxb_json *json, const char *key, const mxb_json *other);
 
 typedef enum { MXB_ONE_LINE, MXB_INDENTED } mxb_json_style;
 

@@ -56,6 +56,16 @@ typedef struct {
 /* Who states a claim. One of the catalogue never stops a study. */
 typedef enum { MXB_BUILT_IN, MXB_BY_USER, MXB_NAMED_ENTRY, MXB_ANY_ENTRY /* from `catalogue: all` */ } mxb_claim_author;
 
+/* How a claim that a function computes is shown to a reader. */
+typedef struct {
+    const char *bound, *where; /* "a = FORMULA; b = FORMULA", or NULL */
+} mxb_shown_bound;
+
+typedef struct {
+    mxb_shown_bound usual, at_theta_1; /* the second may be left out */
+    const char *conditions;
+} mxb_claim_statement;
+
 typedef struct mxb_claim mxb_claim;
 
 struct mxb_claim {
@@ -70,8 +80,9 @@ struct mxb_claim {
     const char *uses;   /* of a function: the facts that come from the target or need set-up, as "r1|slem" */
     bool takes_moments; /* the function reads `exact_sampling` */
 
-    const char *source; /* may be NULL beside a formula */
-    const char *legend; /* a sentence for the summary's legend, which claims may share; may be NULL */
+    mxb_claim_statement shown; /* may be left out beside a formula */
+    const char *source;        /* likewise */
+    const char *legend;        /* a sentence for the summary's legend, which claims may share; may be NULL */
     mxb_claim_origin origin;
     bool never_crossed; /* whatever the trends, the runs are not expected to cross it later */
 

@@ -15,6 +15,7 @@ const mxb_claim mxb_moment_sampling = {
     .conditions = MXB_CONDITIONS(&mxb_if_exact_moments),
     .function = evaluate,
     .takes_moments = true,
+    .shown = {{"sqrt(E[sampling^2] / delta)"}, .conditions = "the mean square is computed exactly"},
     .source = "Markov's inequality on the exact mean square",
     .legend = MXB_MANUAL_LEGEND,
     .origin = MXB_FROM_MOMENTS,

@@ -86,8 +86,19 @@ static const mxb_condition if_printed_sigma = {"printed_sigma", has_printed_sigm
 #define TARGET_FACTS "r1|sigma_printed|approximation"
 
 static const char LEGEND[] = "published: Roy and Saminger-Platz, arXiv:2410.08361, as version 2 prints it.";
-static const char THEOREMS[] = "Theorems 2.3 and 3.3, Corollaries 2.4 and 3.4";
-static const char REMARK[] = "the paper's last remark, for theta = 1 and alpha >= 1/2";
+#define PAPER "Roy and Saminger-Platz, arXiv:2410.08361v2: "
+static const char THEOREMS[] = PAPER "Theorems 2.3 and 3.3, Corollaries 2.4 and 3.4";
+static const char REMARK[] = PAPER "the last remark, for theta = 1 and alpha >= 1/2";
+
+#define INITIAL "2 * r1 * exp(-2 * alpha * (t^(1 - theta) - 1) / (1 - theta))"
+#define SAMPLING "sigma_printed / eta * sqrt(C * (1 + 9 * t_mix) / (t^theta * delta))"
+#define WHERE "C = 8 + 2 / (2 * theta - 1) * (theta / (exp(1) * alpha * (2 - 2^theta)))^(theta / (1 - theta))"
+#define INITIAL_AT_1 "r1 * t^-alpha"
+#define SAMPLING_AT_1 "sigma_printed / eta * sqrt((psi * (1 + 4 * t_mix) + 8 * t_mix * cross) / delta)"
+#define WHERE_AT_1 "psi = 4 / (1 - 2 * alpha) * t^(-2 * alpha); cross = 6 / (1 - alpha) * t^-alpha"
+#define PUBLISHED_WORDS MXB_CONTRACTION_WORDS "; theta > 1/2; alpha < 1/2 if theta = 1"
+#define SKETCHED_WORDS MXB_CONTRACTION_WORDS "; theta = 1; alpha >= 1/2"
+#define SAMPLES_WORDS "; the labels are bounded; t_mix is finite"
 
 const mxb_claim mxb_published_initial = {
     .name = "published.initial",
@@ -96,6 +107,7 @@ const mxb_claim mxb_published_initial = {
     .conditions = MXB_CONDITIONS(IF_PUBLISHED),
     .function = evaluate,
     .uses = TARGET_FACTS,
+    .shown = {{INITIAL}, {INITIAL_AT_1}, PUBLISHED_WORDS},
     .source = THEOREMS,
     .legend = LEGEND,
     .origin = MXB_FROM_PAPER,
@@ -108,6 +120,7 @@ const mxb_claim mxb_published_sampling = {
     .conditions = MXB_CONDITIONS(IF_PUBLISHED, IF_SAMPLES),
     .function = evaluate,
     .uses = TARGET_FACTS "|t_mix_assumed",
+    .shown = {{SAMPLING, WHERE}, {SAMPLING_AT_1, WHERE_AT_1}, PUBLISHED_WORDS SAMPLES_WORDS},
     .source = THEOREMS,
     .legend = LEGEND,
     .origin = MXB_FROM_PAPER,
@@ -120,7 +133,10 @@ const mxb_claim mxb_published_total = {
     .conditions = MXB_CONDITIONS(IF_PUBLISHED, IF_SAMPLES),
     .function = evaluate,
     .uses = TARGET_FACTS "|t_mix_assumed",
-    .source = "the sum of the two published bounds",
+    .shown = {{INITIAL " + " SAMPLING, WHERE},
+              {INITIAL_AT_1 " + " SAMPLING_AT_1, WHERE_AT_1},
+              PUBLISHED_WORDS SAMPLES_WORDS},
+    .source = PAPER "the sum of its bounds on initial and sampling",
     .legend = LEGEND,
     .origin = MXB_FROM_PAPER,
 };
@@ -132,7 +148,10 @@ const mxb_claim mxb_published_prediction = {
     .conditions = MXB_CONDITIONS(IF_PUBLISHED, IF_SAMPLES),
     .function = evaluate,
     .uses = TARGET_FACTS "|t_mix_assumed",
-    .source = "Equation 6, with the bound on the total",
+    .shown = {{"approximation + c_k * (" INITIAL " + " SAMPLING ")", WHERE},
+              {"approximation + c_k * (" INITIAL_AT_1 " + " SAMPLING_AT_1 ")", WHERE_AT_1},
+              PUBLISHED_WORDS SAMPLES_WORDS},
+    .source = PAPER "Equation 6, with the bound on the total",
     .legend = LEGEND,
     .origin = MXB_FROM_PAPER,
     .never_crossed = true, /* it ends at the approximation error, as the runs do */
@@ -145,6 +164,7 @@ const mxb_claim mxb_sketched_initial = {
     .conditions = MXB_CONDITIONS(IF_SKETCHED),
     .function = evaluate,
     .uses = TARGET_FACTS,
+    .shown = {{INITIAL_AT_1}, .conditions = SKETCHED_WORDS},
     .source = REMARK,
     .legend = LEGEND,
     .origin = MXB_FROM_PAPER,
@@ -157,6 +177,9 @@ const mxb_claim mxb_sketched_sampling = {
     .conditions = MXB_CONDITIONS(IF_SKETCHED, IF_SAMPLES),
     .function = evaluate,
     .uses = TARGET_FACTS "|t_mix_assumed",
+    .shown = {{SAMPLING_AT_1, "psi = if(alpha == 1/2, 4 * log(t) / t, 6 / ((2 * alpha - 1) * t)); cross = if(alpha < "
+                              "1, 6 / (1 - alpha) * t^-alpha, 5 * log(t) / t)"},
+              .conditions = SKETCHED_WORDS SAMPLES_WORDS},
     .source = REMARK,
     .legend = LEGEND,
     .origin = MXB_FROM_PAPER,

@@ -54,6 +54,7 @@ static mxb_status wrote(invocation *v, mxb_status status) {
 }
 
 static mxb_status summarise(invocation *v) {
+    TRY(mxb_options_set(v->options, "brief", "true", &v->error));
     return v->quiet && !v->has_format ? MXB_OK
                                       : mxb_summary(v->results, v->options, terminal_write, &v->terminal, &v->error);
 }

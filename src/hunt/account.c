@@ -102,7 +102,8 @@ void mxb_put_hunt_account(mxb_text *out, const mxb_results *r, uint64_t tried, b
         mxb_putf(&words, ", and the verdict: %s.", mxb_verdict_words(verdict));
         mxb_end_sentence(&words);
         mxb_say_crossing(&words, r, 0, 0);
-        mxb_say_tail_remarks(&words, r, 0);
+        mxb_say_estimated_tails(&words, r, 0);
+        mxb_say_tail_check(&words, r, 0);
     }
     out->failed |= words.failed;
     MXB_EACH_SENTENCE(sentence, &words) {

@@ -7,7 +7,8 @@
 
 typedef struct {
     const char *name;
-    bool from_target; /* it is a distance from w*, so a case without a target lacks it */
+    const char *meaning; /* it completes "the error is ..."; NULL for one that only another build knows */
+    bool from_target;    /* it is a distance from w*, so a case without a target lacks it */
     bool starts_at_r1;
     /* It spans many orders of magnitude across runs, so rare paths carry its mean, and claims speak of every path. */
     bool pathwise;
@@ -19,14 +20,23 @@ typedef struct {
 
 /* A row gives the name by which the code that computes the error knows it, and then the fields of mxb_error_info. */
 #define MXB_ERROR_TABLE(ROW)                                                                                           \
-    ROW(MXB_INITIAL, "initial", .from_target = true, .starts_at_r1 = true, .pathwise = true)                           \
-    ROW(MXB_SAMPLING, "sampling", .from_target = true)                                                                 \
-    ROW(MXB_TOTAL, "total", .from_target = true, .starts_at_r1 = true)                                                 \
-    ROW(MXB_PREDICTION, "prediction", .from_target = false)                                                            \
-    ROW(MXB_AVERAGED, "averaged", .from_target = true, .starts_at_r1 = true, .needs = MXB_NEEDS_AVERAGE)               \
-    ROW(MXB_AVERAGED_PREDICTION, "averaged_prediction", .needs = MXB_NEEDS_AVERAGE)                                    \
-    ROW(MXB_WEIGHTED, "weighted", .from_target = true, .on_request = true)                                             \
-    ROW(MXB_AVERAGED_WEIGHTED, "averaged_weighted", .from_target = true, .needs = MXB_NEEDS_AVERAGE, .on_request = true)
+    ROW(MXB_INITIAL, "initial", .meaning = "the norm of what is left at step t of the first error",                    \
+        .from_target = true, .starts_at_r1 = true, .pathwise = true)                                                   \
+    ROW(MXB_SAMPLING, "sampling", .meaning = "the norm of the error that the samples have added by step t",            \
+        .from_target = true)                                                                                           \
+    ROW(MXB_TOTAL, "total", .meaning = "the distance from the iterate to the target", .from_target = true,             \
+        .starts_at_r1 = true)                                                                                          \
+    ROW(MXB_PREDICTION, "prediction", .meaning = "the L2 distance from the iterate to the regression function",        \
+        .from_target = false)                                                                                          \
+    ROW(MXB_AVERAGED, "averaged", .meaning = "the distance from the averaged iterate to the target",                   \
+        .from_target = true, .starts_at_r1 = true, .needs = MXB_NEEDS_AVERAGE)                                         \
+    ROW(MXB_AVERAGED_PREDICTION, "averaged_prediction",                                                                \
+        .meaning = "the L2 distance from the averaged iterate to the regression function", .needs = MXB_NEEDS_AVERAGE) \
+    ROW(MXB_WEIGHTED, "weighted", .meaning = "the distance from the iterate to the target, in the norm of E[A]",       \
+        .from_target = true, .on_request = true)                                                                       \
+    ROW(MXB_AVERAGED_WEIGHTED, "averaged_weighted",                                                                    \
+        .meaning = "the distance from the averaged iterate to the target, in the norm of E[A]", .from_target = true,   \
+        .needs = MXB_NEEDS_AVERAGE, .on_request = true)
 
 #define MXB_ERROR_ENUM_(kind, ...) kind,
 typedef enum { MXB_ERROR_TABLE(MXB_ERROR_ENUM_) MXB_ERROR_KINDS } mxb_error_kind;

@@ -144,7 +144,8 @@ mxb_status mxb_draw_errors(const mxb_view *v, mxb_figure *figure, mxb_text *note
     const mxb_results *r = v->results;
     const size_t times = mxb_case_times(r, v->c);
     const size_t first = mxb_at_cell(r, v->c, v->error, 0);
-    const bool sure = mxb_error_at(r, v->error)->pathwise;
+    const bool chosen = v->claim != SIZE_MAX && shows_claim(v, v->c, v->claim) && !mxb_is_on_average(r, v->claim);
+    const bool sure = chosen ? r->claim_mode[v->claim] == MXB_SURELY : mxb_error_at(r, v->error)->pathwise;
     mxb_set_axes(figure, "t", true, r->error[v->error], true);
     say_of_errors(v, notes);
     double least = INFINITY;
@@ -164,6 +165,10 @@ mxb_status mxb_draw_errors(const mxb_view *v, mxb_figure *figure, mxb_text *note
     MXB_TRY(mxb_add_curve(figure, "median", MXB_LINE, MXB_BLUE, times, r->t, quantiles_of(v, 0.5), error));
     MXB_TRY(sure ? mxb_add_curve(figure, "largest", MXB_DASHED, MXB_BLUE, times, r->t, r->largest + first, error)
                  : MXB_OK);
+    if (chosen && !sure) {
+        MXB_TRY(mxb_add_curve(figure, lacks_runs_for(v, r->delta[v->delta]) ? "largest" : "1 - delta quantile",
+                              MXB_DASHED, MXB_BLUE, times, r->t, quantiles_of(v, r->delta[v->delta]), error));
+    }
     mxb_series *exact = mxb_add_series(figure, "exact root mean square", MXB_POINTS, MXB_BLACK);
     mxb_series *floor = mxb_add_series(figure, "numerical floor", MXB_DASHED, MXB_GREY);
     for (size_t i = 0; i < times; i++) {
@@ -364,7 +369,12 @@ mxb_status mxb_draw_mixing(const mxb_view *v, mxb_figure *figure, mxb_text *note
     }
     mxb_format(figure->title, sizeof figure->title, "The chain's distance from stationarity; t_mix = %s",
                mxb_grouped(r->constant[MXB_T_MIX][v->c]).text);
-    (void)notes;
+    if (mxb_mixing_is_bounded(r, v->c)) {
+        mxb_format(figure->title, sizeof figure->title, "An upper bound on the chain's distance from stationarity");
+        mxb_putf(notes, "t_mix is from %s to %s.", mxb_grouped(r->constant[MXB_T_MIX_LOW][v->c]).text,
+                 mxb_grouped(r->constant[MXB_T_MIX_HIGH][v->c]).text);
+        mxb_end_sentence(notes);
+    }
     mxb_set_axes(figure, "k", true, "d(k)", false);
     MXB_TRY(mxb_add_curve(figure, "d(k)", MXB_JOINED_POINTS, MXB_BLUE, MXB_CURVE_POINTS, k, distance, error));
     double ends[] = {1, 10};

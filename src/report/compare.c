@@ -106,7 +106,7 @@ static double slope_from(const mxb_series *series, double from) {
         weights[i - first] = log(series->data[i].x);
     }
     mxb_slope_weights(series->count - first, weights, weights);
-    double slope = first + 1 < series->count ? 0 : NAN;
+    double slope = first + MXB_LEAST_FITTED <= series->count ? 0 : NAN;
     for (size_t i = first; i < series->count; i++) {
         slope += weights[i - first] * log(series->data[i].y);
     }

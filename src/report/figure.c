@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+const char *const mxb_colour_codes[] = {"#0072B2", "#D55E00", "#009E73", "#E69F00",
+                                        "#CC79A7", "#56B4E9", "#000000", "#777777"};
+
 /* A series past the limit takes the place of the last one. */
 mxb_series *mxb_add_series(mxb_figure *figure, const char *name, mxb_mark mark, mxb_colour colour) {
     mxb_series *series = &figure->series[MXB_MIN(figure->count, MXB_MOST_SERIES - 1)];
@@ -37,6 +40,14 @@ mxb_status mxb_add_curve(mxb_figure *figure, const char *name, mxb_mark mark, mx
         MXB_TRY(mxb_add_datum(figure, series, (mxb_datum){x[i], y[i], NAN, NAN, NULL}, error));
     }
     return MXB_OK;
+}
+
+double mxb_off_scale(const mxb_figure *figure, const mxb_series *series) {
+    double least = INFINITY;
+    for (size_t i = 0; i < series->count; i++) {
+        least = fmin(least, series->data[i].y);
+    }
+    return figure->y_ceiling > 0 && least > figure->y_ceiling ? least : 0;
 }
 
 void mxb_set_axes(mxb_figure *figure, const char *x_label, bool log_x, const char *y_label, bool log_y) {

@@ -2,7 +2,7 @@
 #ifndef MXB_REPORT_FIGURE_H
 #define MXB_REPORT_FIGURE_H
 
-#include "results/results.h"
+#include "report/words.h"
 
 enum { MXB_MOST_SERIES = 16 };
 
@@ -20,6 +20,8 @@ typedef enum {
 
 /* From Okabe and Ito's palette, which readers with any common colour blindness can tell apart. */
 typedef enum { MXB_BLUE, MXB_VERMILION, MXB_GREEN, MXB_ORANGE, MXB_PURPLE, MXB_SKY, MXB_BLACK, MXB_GREY } mxb_colour;
+
+extern const char *const mxb_colour_codes[]; /* as "#0072B2" */
 
 typedef struct {
     double x, y, low, high;
@@ -71,12 +73,10 @@ const mxb_figure_type *mxb_find_figure(const char *name);
 /* Makes the figure, and drops the points that its axes cannot show. */
 mxb_status mxb_make_figure(mxb_arena *arena, const mxb_figure_type *type, const mxb_view *view, mxb_figure *figure,
                            mxb_error *error);
+/* The least y of a series that lies wholly above the figure's ceiling; else 0. */
+double mxb_off_scale(const mxb_figure *figure, const mxb_series *series);
 /* The position of 0.05, or else of the first delta. */
 size_t mxb_usual_delta(const mxb_results *r);
-/* The error that a figure of case c shows unless one is chosen. */
-size_t mxb_usual_error(const mxb_results *r, size_t c);
-/* The same for a figure of several cases. */
-size_t mxb_compared_error(const mxb_results *r);
 
 /* ---- gnuplot.c ---- */
 

@@ -14,9 +14,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char *const COLOURS[] = {"#0072B2", "#D55E00", "#009E73", "#E69F00",
-                                      "#CC79A7", "#56B4E9", "#000000", "#777777"};
-
 static void put_string(mxb_text *script, const char *raw) {
     MXB_TEXT(shown);
     mxb_put_printable(&shown, raw);
@@ -90,21 +87,12 @@ static void put_axis(mxb_text *script, char name, span s, bool logarithmic, cons
     mxb_put(script, name == 'x' ? ".\"\\n \"\n" : "\n"); /* a gap before the key */
 }
 
-/* The least y of a series that lies wholly above the figure's ceiling; else 0. */
-static double off_scale(const mxb_figure *figure, const mxb_series *series) {
-    double least = INFINITY;
-    for (size_t i = 0; i < series->count; i++) {
-        least = fmin(least, series->data[i].y);
-    }
-    return figure->y_ceiling > 0 && least > figure->y_ceiling ? least : 0;
-}
-
 /* Returns the least y that is shown. */
 static double put_axes(mxb_text *script, const mxb_figure *figure) {
     span x = {INFINITY, -INFINITY};
     span y = x;
     for (const mxb_series *series = figure->series; series < figure->series + figure->count; series++) {
-        if (off_scale(figure, series) > 0) {
+        if (mxb_off_scale(figure, series) > 0) {
             continue;
         }
         for (const mxb_datum *d = series->data; d < series->data + series->count; d++) {
@@ -167,15 +155,15 @@ void mxb_put_gnuplot(mxb_text *script, const mxb_figure *figure, mxb_picture_for
         if (series->mark == MXB_LINE_IN_BAND) { /* all these bands go under all the lines */
             mxb_putf(script,
                      "%s\"-\" using 1:3:4 with filledcurves fs transparent solid 0.15 noborder lc rgb \"%s\" notitle",
-                     before, COLOURS[series->colour]);
+                     before, mxb_colour_codes[series->colour]);
             before = ", ";
         }
     }
     for (const mxb_series *series = figure->series; series < figure->series + figure->count; series++, before = ", ") {
         const bool banded = series->mark == MXB_LINE_IN_BAND;
         mxb_putf(script, "%s\"-\" using %s%s%s lc rgb \"%s\" title ", before, styles[series->mark],
-                 banded ? " dt " : "", banded ? dashes[series->colour] : "", COLOURS[series->colour]);
-        const double above = off_scale(figure, series);
+                 banded ? " dt " : "", banded ? dashes[series->colour] : "", mxb_colour_codes[series->colour]);
+        const double above = mxb_off_scale(figure, series);
         char name[200];
         mxb_format(name, sizeof name, "%.60s%s%s%s", series->name, strlen(series->name) > 60 ? "..." : "",
                    above > 0 ? " > " : "", above > 0 ? mxb_short(pow(10, floor(log10(above))), 1).text : "");

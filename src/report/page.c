@@ -1,12 +1,11 @@
 /* mxb_report: one HTML page that needs nothing else. It has no script, and its figures are SVG images within it. */
+#include "report/page.h"
 #include "base/escape.h"
 #include "base/options.h"
-#include "report/figure.h"
-#include "report/words.h"
 
 #include <string.h>
 
-enum { OPEN_CASES = 8, LISTED_REFUTATIONS = 12, FULLY_DRAWN_CASES = 24, DRAWN_CASES = 400 };
+enum { OPEN_CASES = 8, LISTED_REFUTATIONS = 12 };
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -26,137 +25,14 @@ static const char HEAD[] =
     ".partial{background:#fdf3c4;border-left:5px solid #E69F00;padding:.5em .8em}.small{font-size:14px;color:#444}\n"
     ".figures{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,440px),1fr));gap:1em}img{width:100%;"
     "height:auto}\n"
+    ".conclusion{font-size:1.25em;font-weight:600}figure{margin:1em 0;max-width:640px}.key span{padding:.2em .6em;"
+    "white-space:nowrap;color:#1b1b1b}.key{line-height:2}\n"
+    "blockquote{margin:1em 0;padding:.6em 1em;max-width:58em;border-left:5px solid #D55E00;background:#fbf4ef;"
+    "user-select:all}\n"
+    ".lines table{white-space:normal;overflow-wrap:normal}dt{font-weight:600;margin-top:1em}dd{margin:.2em 0 0 1em}dd "
+    "p{margin:.2em 0}.formula{font:14px/1.5 ui-monospace,monospace}\n"
     "details{border-bottom:1px solid #e3e3e3;padding:.4em 0}summary{cursor:pointer;font-weight:600}\n"
     "pre{background:#f4f4f4;padding:.8em;white-space:pre-wrap;font-size:14px}\n</style>\n";
-
-/* The figures of each case, and last those of the sweep, are drawn by one gnuplot each. */
-typedef struct {
-    const mxb_results *results;
-    mxb_text *figures; /* [cases + 1], as HTML */
-    size_t count;
-    _Atomic bool lacks_gnuplot;
-} gallery;
-
-static void release_gallery(gallery *g) {
-    for (size_t i = 0; i < g->count; i++) {
-        mxb_text_release(&g->figures[i]);
-    }
-}
-
-/* As a data URL. Runs of blanks shrink, and what could end the attribute or the URL is encoded. A browser parses every
- * `src` at once, even in a closed fold, but an image in a style only when it is shown; `deferred` chooses that. */
-static void put_image(mxb_text *out, const char *svg, const char *end, const char *title, bool deferred) {
-    mxb_put(out, "<img width=\"560\" height=\"420\" loading=\"lazy\" alt=\"");
-    mxb_put_html(out, title);
-    mxb_put(out, deferred ? "\" style='content:url(\"data:image/svg+xml," : "\" src='data:image/svg+xml,");
-    for (const char *at = svg; at < end; at++) {
-        const size_t plain = MXB_MIN(strcspn(at, " \t\n\r'\"#%&<>\\"), (size_t)(end - at));
-        if (plain > 0) {
-            mxb_put_bytes(out, at, plain);
-            at += plain - 1;
-        } else if (strchr(" \t\n\r", *at)) {
-            mxb_put(out, strchr(" \t\n\r", at[1]) ? "" : " ");
-        } else {
-            mxb_putf(out, *at == '"' && !deferred ? "%c" : "%%%02X", (unsigned char)*at);
-        }
-    }
-    mxb_put(out, deferred ? "\")'>\n" : "'>\n");
-}
-
-typedef struct {
-    mxb_text script, titles;
-} drawing;
-
-static void release_drawing(drawing *d) {
-    mxb_text_release(&d->script);
-    mxb_text_release(&d->titles);
-}
-
-static mxb_status draw(drawing *d, const char *name, mxb_view view, mxb_error *error) {
-    MXB_SCRATCH(scratch);
-    mxb_figure figure;
-    MXB_TRY(mxb_make_figure(&scratch, mxb_find_figure(name), &view, &figure, error));
-    if (figure.count > 0) {
-        mxb_put_gnuplot(&d->script, &figure, MXB_SVG);
-        mxb_putf(&d->titles, "%s%s%s", figure.title, figure.notes[0] ? ". " : "", figure.notes);
-        mxb_end_sentence(&d->titles);
-    }
-    return MXB_OK;
-}
-
-static bool refutes_a_bound(mxb_view view) {
-    const mxb_results *r = view.results;
-    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
-        size_t delta = 0;
-        if (r->claim_error[claim] == (double)view.error && mxb_worst_verdict(r, view.c, claim, &delta) == MXB_REFUTED) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A large sweep keeps to the figures that matter most, so that its page can still be mailed. */
-static mxb_status draw_case(drawing *d, mxb_view view, mxb_error *error) {
-    static const char *const others[] = {"ladder", "exceedance", "tail", "mixing", "functions"};
-    const mxb_view usual = view;
-    const bool fully = view.results->size[MXB_CASE] <= FULLY_DRAWN_CASES || view.c == 0;
-    for (view.error = 0; view.error < view.results->size[MXB_ERROR]; view.error++) {
-        MXB_TRY(fully || view.error == usual.error || refutes_a_bound(view) ? draw(d, "errors", view, error) : MXB_OK);
-    }
-    for (size_t i = 0; fully && i < MXB_COUNT(others); i++) {
-        MXB_TRY(draw(d, others[i], usual, error));
-    }
-    return MXB_OK;
-}
-
-static mxb_status draw_sweep(drawing *d, mxb_view view, mxb_error *error) {
-    const mxb_results *r = view.results;
-    MXB_TRY(r->size[MXB_CASE] > 1 ? draw(d, "compare", (mxb_view){r, 0, mxb_compared_error(r)}, error) : MXB_OK);
-    const size_t averaged = mxb_find_error(view.results, MXB_AVERAGED_PREDICTION);
-    if (averaged < view.results->size[MXB_ERROR] && view.error == mxb_find_error(view.results, MXB_PREDICTION)) {
-        view.error = averaged;
-    }
-    for (view.axis = 0; view.axis < view.results->size[MXB_AXIS]; view.axis++) {
-        if (!mxb_is_variant_axis(r, view.axis)) {
-            MXB_TRY(draw(d, "sweep", view, error));
-            MXB_TRY(draw(d, "slack", view, error));
-        }
-    }
-    MXB_TRY(draw(d, "t_mix", view, error));
-    return draw(d, "t_mix_slack", view, error);
-}
-
-static mxb_status draw_tile(void *context, size_t tile, const mxb_monitor *monitor, mxb_error *error) {
-    (void)monitor;
-    gallery *g = context;
-    const mxb_results *r = g->results;
-    const size_t c = tile % r->size[MXB_CASE];
-    const mxb_view view = {r, c, mxb_usual_error(r, c), mxb_usual_delta(r), 0, SIZE_MAX};
-    __attribute__((cleanup(release_drawing))) drawing d = {{0}, {0}};
-    MXB_TEXT(pictures);
-    if (g->lacks_gnuplot || c >= DRAWN_CASES) {
-        return MXB_OK;
-    }
-    MXB_TRY((tile < r->size[MXB_CASE] ? draw_case : draw_sweep)(&d, view, error));
-    MXB_TRY(mxb_text_check(&d.titles, error));
-    bool installed = true;
-    const mxb_status status = d.titles.length ? mxb_run_gnuplot(&d.script, &pictures, &installed, error) : MXB_OK;
-    if (!installed) {
-        g->lacks_gnuplot = true;
-        return MXB_OK;
-    }
-    MXB_TRY(status);
-    const char *end = mxb_text_string(&pictures);
-    MXB_EACH_SENTENCE(title, &d.titles) {
-        const char *start = strstr(end, "<svg");
-        end = start ? strstr(start, "</svg>") : NULL;
-        if (!end) {
-            return MXB_FAIL(MXB_SYSTEM, "gnuplot drew fewer figures than it was given");
-        }
-        put_image(&g->figures[tile], start, end += strlen("</svg>"), title, c >= FULLY_DRAWN_CASES);
-    }
-    return mxb_text_check(&g->figures[tile], error);
-}
 
 static void put_paragraphs(mxb_text *out, mxb_text *list, const char *style) {
     out->failed |= list->failed;
@@ -176,53 +52,6 @@ static void put_case_label(mxb_text *out, const mxb_results *r, size_t c) {
     mxb_put_html(out, mxb_text_string(&name));
 }
 
-static void put_grid_cell(mxb_text *out, const mxb_results *r, size_t c, size_t claim) {
-    size_t d = 0;
-    const mxb_verdict verdict = mxb_worst_verdict(r, c, claim, &d);
-    const size_t test = mxb_at_test(r, c, claim, d);
-    const char *caveat = mxb_verdict_caveat(r, test);
-    if (verdict != MXB_NOT_APPLICABLE) {
-        mxb_putf(out, "<td class=\"v%d\">%s%s%s<br>%s</td>", (int)verdict,
-                 verdict == MXB_HOLDS_ESTIMATED ? "holds,<br>estimated" : mxb_verdict_name(verdict),
-                 verdict == MXB_UNDECIDED ? ":<br>"
-                 : caveat[0]              ? " "
-                                          : "",
-                 caveat, mxb_slack_word(r, test, r->slack[test]).text);
-    } else if (mxb_claim_ever_applies(r, claim)) {
-        mxb_put(out, "<td class=\"v0\">not<br>applicable</td>");
-    }
-}
-
-static void put_grid(mxb_text *out, const mxb_results *r) {
-    mxb_put(out, "<div class=\"scroll\"><table id=\"grid\"><tr><th>case</th>");
-    for (size_t axis = 0; axis < r->size[MXB_AXIS] + r->size[MXB_CLAIM]; axis++) {
-        if (axis < r->size[MXB_AXIS] || mxb_claim_ever_applies(r, axis - r->size[MXB_AXIS])) {
-            const char *name = axis < r->size[MXB_AXIS] ? r->axis_key[axis] : r->claim[axis - r->size[MXB_AXIS]];
-            const size_t family = (axis < r->size[MXB_AXIS] || mxb_built_in_claim_named(name)) &&
-                                          name[strspn(name, "abcdefghijklmnopqrstuvwxyz")] == '.'
-                                      ? strcspn(name, ".") + 1
-                                      : 0;
-            mxb_putf(out, "<th>%.*s%s", (int)family, name, family ? "<br>" : "");
-            mxb_put_html(out, name + family);
-            mxb_put(out, "</th>");
-        }
-    }
-    for (size_t c = 0; c < r->size[MXB_CASE]; c++) {
-        mxb_putf(out, "</tr>\n<tr><td><a href=\"#case-%zu\">case %zu</a></td>", c, c);
-        for (size_t axis = 0; axis < r->size[MXB_AXIS]; axis++) {
-            char value[41];
-            mxb_format(value, sizeof value, "%s", r->axis_text[c * r->size[MXB_AXIS] + axis]);
-            mxb_put(out, "<td>");
-            mxb_put_html(out, value);
-            mxb_put(out, "</td>");
-        }
-        for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
-            put_grid_cell(out, r, c, claim);
-        }
-    }
-    mxb_put(out, "</tr></table></div>\n");
-}
-
 static void put_refutations(mxb_text *out, const mxb_results *r) {
     MXB_TEXT(list);
     size_t listed = 0;
@@ -239,7 +68,7 @@ static void put_refutations(mxb_text *out, const mxb_results *r) {
         mxb_text_clear(&list);
     }
     out->failed |= list.failed;
-    mxb_put(out, listed > LISTED_REFUTATIONS ? "</details>\n" : listed ? "" : "<p>No claim is refuted.</p>\n");
+    mxb_put(out, listed > LISTED_REFUTATIONS ? "</details>\n" : "");
 }
 
 static void put_figures(mxb_text *out, const mxb_text *figures) {
@@ -247,7 +76,7 @@ static void put_figures(mxb_text *out, const mxb_text *figures) {
 }
 
 /* The anchor is inside the fold, so that following a link opens it. */
-static void put_case(mxb_text *out, const gallery *g, size_t c) {
+static void put_case(mxb_text *out, const mxb_gallery *g, size_t c) {
     const mxb_results *r = g->results;
     MXB_TEXT(work);
     MXB_TEXT_TABLE(table);
@@ -266,11 +95,11 @@ static void put_case(mxb_text *out, const gallery *g, size_t c) {
     mxb_say_remarks(&work, r, c);
     put_paragraphs(out, &work, "");
     put_figures(out, &g->figures[c]);
-    if (c >= DRAWN_CASES) {
+    if (c >= MXB_DRAWN_CASES) {
         mxb_putf(
             out,
             "<p>Past %d cases the page leaves out the figures; <code>mixbound plot --case %zu</code> draws them.</p>",
-            DRAWN_CASES, c);
+            MXB_DRAWN_CASES, c);
     }
     mxb_put(out, "<p><a href=\"#verdicts\">Back to the verdicts</a></p></div></details>\n");
 }
@@ -284,7 +113,7 @@ static void put_provenance(mxb_text *out, const mxb_results *r) {
     mxb_put(out, "</pre>\n");
     mxb_header_row(&table, "provenance|");
     for (size_t i = 0; i < MXB_COUNT(facts) + r->size[MXB_INPUT]; i++) {
-        mxb_cell_text(&table, i < MXB_COUNT(facts) ? facts[i][0] : "input, kept in the results file");
+        mxb_cell_text(&table, i < MXB_COUNT(facts) ? facts[i][0] : "input");
         mxb_cell_text(&table, i < MXB_COUNT(facts) ? facts[i][1] : r->input_name[i - MXB_COUNT(facts)]);
         mxb_end_row(&table);
     }
@@ -297,7 +126,88 @@ static void put_provenance(mxb_text *out, const mxb_results *r) {
     mxb_put(out, "</pre>\n");
 }
 
-static void put_page(mxb_text *out, const gallery *g) {
+static void put_conclusion(mxb_text *out, const mxb_gallery *g) {
+    const mxb_results *r = g->results;
+    MXB_TEXT(work);
+    MXB_TEXT_TABLE(table);
+    mxb_say_conclusion(&work, r);
+    put_paragraphs(out, &work, "conclusion");
+    if (*mxb_outdated_warning(r)) {
+        mxb_put(&work, mxb_outdated_warning(r));
+        mxb_end_sentence(&work);
+    }
+    mxb_say_if_partial(&work, r);
+    put_paragraphs(out, &work, "partial");
+    mxb_put(out,
+            g->lacks_gnuplot ? "<p class=\"partial\">" MXB_INSTALL_GNUPLOT ", and make the report again.</p>\n" : "");
+    if (mxb_leading_figure(g)->length > 0) {
+        mxb_putf(out, "<figure>%s</figure>\n", mxb_text_string(mxb_leading_figure(g)));
+    }
+    mxb_say_scope(&work, r);
+    put_paragraphs(out, &work, "");
+    mxb_put(out, "<div class=\"lines\">\n");
+    mxb_tabulate_verdicts(&table, r);
+    mxb_put_html_table(out, &table);
+    mxb_tabulate_comparison(&table, r);
+    mxb_put_html_table(out, &table);
+    mxb_put(out, "</div>\n");
+    mxb_say_warnings(&work, r);
+    put_paragraphs(out, &work, "small");
+}
+
+static void put_review(mxb_text *out, const mxb_results *r) {
+    MXB_TEXT(list);
+    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
+        const size_t test = mxb_telling_test(r, claim);
+        if (r->verdict[test] == MXB_REFUTED) {
+            mxb_say_for_review(&list, r, test);
+        }
+    }
+    out->failed |= list.failed;
+    mxb_put(out, list.length ? "<h2 id=\"review\">For a review</h2>\n" : "");
+    MXB_EACH_SENTENCE(paragraph, &list) {
+        mxb_put(out, "<blockquote>");
+        mxb_put_html(out, paragraph);
+        mxb_put(out, "</blockquote>\n");
+    }
+}
+
+static void put_statements(mxb_text *out, const mxb_results *r) {
+    MXB_TEXT(work);
+    MXB_TEXT_TABLE(table);
+    mxb_put(out, "<h2 id=\"claims\">What is claimed</h2>\n<dl>\n");
+    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
+        if (!mxb_is_worth_showing(r, claim)) {
+            continue;
+        }
+        const char *conditions = mxb_conditions_of(r, claim);
+        const char *source = mxb_source_of(r, claim);
+        mxb_put(out, "<dt>");
+        mxb_put_html(out, r->claim[claim]);
+        mxb_put(out, "</dt><dd>");
+        mxb_say_statement(&work, r, claim);
+        put_paragraphs(out, &work, "formula");
+        mxb_putf(&work, "Conditions: %s.", conditions[0] ? conditions : "none given");
+        mxb_end_sentence(&work);
+        mxb_putf(&work, "Source: %s%s", source[0] ? source : "the study", mxb_ends_with(source, ".") ? "" : ".");
+        put_paragraphs(out, &work, "small");
+        mxb_put(out, "</dd>\n");
+    }
+    mxb_put(out, "</dl>\n<div class=\"lines\">\n");
+    mxb_tabulate_symbols(&table, r);
+    mxb_put_html_table(out, &table);
+    mxb_put(out, "</div>\n");
+}
+
+static bool shows_claims(const mxb_results *r) {
+    bool any = false;
+    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
+        any |= mxb_is_worth_showing(r, claim);
+    }
+    return any;
+}
+
+static void put_page(mxb_text *out, const mxb_gallery *g) {
     const mxb_results *r = g->results;
     const char *title = r->title[0] ? r->title : "mixbound report";
     const bool swept = r->size[MXB_CASE] > 1;
@@ -307,41 +217,38 @@ static void put_page(mxb_text *out, const gallery *g) {
     mxb_put_html(out, title);
     mxb_put(out, "</title></head><body>\n<h1>");
     mxb_put_html(out, title);
-    mxb_putf(out,
-             "</h1>\n<nav><a href=\"#verdicts\">Verdicts</a>%s<a href=\"#cases\">Cases</a><a "
-             "href=\"#study\">Study</a></nav>\n",
-             swept ? "<a href=\"#sweep\">Sweep</a>" : "");
-    if (*mxb_outdated_warning(r)) {
-        mxb_put(&work, mxb_outdated_warning(r));
-        mxb_end_sentence(&work);
-    }
-    mxb_say_if_partial(&work, r);
-    put_paragraphs(out, &work, "partial");
-    mxb_put(out,
-            g->lacks_gnuplot ? "<p class=\"partial\">" MXB_INSTALL_GNUPLOT ", and make the report again.</p>\n" : "");
+    mxb_put(out, "</h1>\n");
+    put_conclusion(out, g);
+    mxb_putf(
+        out,
+        "<nav><a href=\"#verdicts\">Verdicts</a> %s%s<a href=\"#cases\">Cases</a> <a href=\"#study\">Study</a></nav>\n",
+        shows_claims(r) ? "<a href=\"#claims\">Claims</a> " : "", swept ? "<a href=\"#sweep\">Sweep</a> " : "");
+    put_review(out, r);
     mxb_put(out, "<h2 id=\"verdicts\">Verdicts</h2>\n");
-    mxb_say_scope(&work, r);
     mxb_put(&work, "Each cell has the claim's gravest verdict over the deltas, and under it the least slack.");
     put_paragraphs(out, &work, "");
     if (r->size[MXB_CASE] > OPEN_CASES) {
         mxb_tabulate_overview(&table, r);
         mxb_put_html_table(out, &table);
     }
-    put_grid(out, r);
+    mxb_put_verdict_grid(out, r);
     put_refutations(out, r);
     mxb_say_sweep_remarks(&work, r);
     put_paragraphs(out, &work, "");
     mxb_say_legend(&work, r);
     put_paragraphs(out, &work, "small");
+    if (shows_claims(r)) {
+        put_statements(out, r);
+    }
     if (swept) {
         mxb_put(out, "<h2 id=\"sweep\">Across the sweep</h2>\n<p>The first figure compares the cases. Each "
                      "other varies one key, with the rest as in case 0.</p>\n");
         mxb_tabulate_trends(&table, r);
         mxb_put_html_table(out, &table);
-        put_figures(out, &g->figures[r->size[MXB_CASE]]);
+        put_figures(out, mxb_sweep_figures(g));
     }
     mxb_put(out, "<h2 id=\"cases\">Cases</h2>\n");
-    if (r->size[MXB_CASE] > FULLY_DRAWN_CASES && !g->lacks_gnuplot) {
+    if (r->size[MXB_CASE] > MXB_FULLY_DRAWN_CASES && !g->lacks_gnuplot) {
         mxb_put(out, "<p>To keep the page small, only case 0 has every figure. The others show the main error, and any "
                      "whose bound is refuted; <code>mixbound plot --case C</code> draws the rest.</p>\n");
     }
@@ -358,12 +265,10 @@ mxb_status mxb_report(const mxb_results *results, const mxb_options *options, mx
     MXB_TEXT(page);
     options = mxb_options_or_defaults(options);
     const mxb_monitor monitor = mxb_monitor_for(options);
-    __attribute__((cleanup(release_gallery))) gallery g = {.results = results};
+    __attribute__((cleanup(mxb_gallery_release))) mxb_gallery g = {.results = results};
     MXB_TRY(mxb_require_other_output(options, results->path, error));
     MXB_TRY(mxb_require_replaceable(options, MXB_REPORT_FILE, error));
-    MXB_NEW(g.figures, &scratch, results->size[MXB_CASE] + 1);
-    g.count = results->size[MXB_CASE] + 1;
-    MXB_TRY(mxb_parallel_for(&monitor, "drawing the figures", g.count, draw_tile, &g, error));
+    MXB_TRY(mxb_draw_gallery(&g, &scratch, &monitor, error));
     if (g.lacks_gnuplot) {
         mxb_note(&monitor, MXB_INSTALL_GNUPLOT ". The report has only its tables.");
     }

@@ -3,7 +3,6 @@
 #define MXB_REPORT_PARTS_H
 
 #include "report/figure.h"
-#include "report/words.h"
 
 /* ---- figure.c ---- */
 

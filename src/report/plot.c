@@ -1,6 +1,7 @@
-/* mxb_plot: one figure as a picture, or its numbers as CSV. */
+/* mxb_plot: one figure as a picture, or its numbers as CSV or JSON. */
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "base/options.h"
 #include "report/figure.h"
 
@@ -67,6 +68,51 @@ static void put_numbers(mxb_text *out, const mxb_figure *figure) {
     }
 }
 
+static void describe_series(mxb_json *json, const mxb_figure *figure, const mxb_series *series) {
+    static const char *const marks[] = {[MXB_LINE] = "line",
+                                        [MXB_DASHED] = "dashed",
+                                        [MXB_POINTS] = "points",
+                                        [MXB_JOINED_POINTS] = "joined_points",
+                                        [MXB_BAND] = "band",
+                                        [MXB_ERROR_BARS] = "error_bars",
+                                        [MXB_RUNGS] = "rungs",
+                                        [MXB_THIN_LINE] = "thin_line",
+                                        [MXB_LINE_IN_BAND] = "line_in_band"};
+    mxb_json_set_text(json, "name", series->name);
+    mxb_json_set_text(json, "mark", marks[series->mark]);
+    mxb_json_set_text(json, "colour", mxb_colour_codes[series->colour]);
+    mxb_json_set_flag(json, "off_scale", mxb_off_scale(figure, series) > 0);
+    for (const mxb_datum *d = series->data; d < series->data + series->count; d++) {
+        mxb_json_append_number(json, "x", d->x);
+        mxb_json_append_number(json, "y", d->y);
+        mxb_json_append_number(json, "low", d->low);
+        mxb_json_append_number(json, "high", d->high);
+        if (d->label) {
+            mxb_json_append_text(json, "labels", d->label);
+        }
+    }
+}
+
+/* All that another program needs to draw it. */
+static void put_description(mxb_text *out, const mxb_figure *figure) {
+    MXB_JSON(json);
+    mxb_json_set_text(&json, "title", figure->title);
+    mxb_json_set_text(&json, "x_label", figure->x_label);
+    mxb_json_set_text(&json, "y_label", figure->y_label);
+    mxb_json_set_flag(&json, "log_x", figure->log_x);
+    mxb_json_set_flag(&json, "log_y", figure->log_y);
+    mxb_json_set_number(&json, "y_floor", figure->y_floor);
+    mxb_json_set_flag(&json, "partial", figure->partial);
+    mxb_json_set_text(&json, "notes", figure->notes);
+    for (const mxb_series *series = figure->series; series < figure->series + figure->count; series++) {
+        MXB_JSON(entry);
+        describe_series(&entry, figure, series);
+        mxb_json_append_object(&json, "series", &entry);
+    }
+    mxb_put_json(out, &json, MXB_ONE_LINE);
+    mxb_put(out, "\n");
+}
+
 /* A figure may be shown with nothing around it. The warning comes first, since long notes are cut short. */
 static mxb_status warn_if_outdated(mxb_figure *figure, const mxb_results *r, mxb_error *error) {
     MXB_TEXT(notes);
@@ -90,7 +136,8 @@ mxb_status mxb_plot(const mxb_results *results, const mxb_options *options, mxb_
         names[count] = mxb_figure_types[count].name;
     }
     MXB_TRY(find_name("--figure", options->figure ? options->figure : "", names, count, &index, error));
-    while (options->output && options->format != MXB_AS_CSV && !mxb_ends_with(options->output, endings[format])) {
+    MXB_TRY(mxb_require_format(options, "text|csv|json", "a figure is written", error));
+    while (options->output && options->format == MXB_AS_TEXT && !mxb_ends_with(options->output, endings[format])) {
         if (++format == MXB_COUNT(endings)) {
             return MXB_BAD("the output '%s' must end in .svg, .png, .pdf or .csv", options->output);
         }
@@ -109,7 +156,9 @@ mxb_status mxb_plot(const mxb_results *results, const mxb_options *options, mxb_
         const mxb_monitor monitor = mxb_monitor_for(options);
         mxb_note(&monitor, "%s", figure.notes);
     }
-    if (format > MXB_PDF || options->format == MXB_AS_CSV) {
+    if (options->format == MXB_AS_JSON) {
+        put_description(&out, &figure);
+    } else if (format > MXB_PDF || options->format == MXB_AS_CSV) {
         put_numbers(&out, &figure);
     } else {
         bool installed = false;

@@ -1,5 +1,5 @@
 /* The sentences that say what to beware of, in a case and across a sweep. */
-#include "report/words.h"
+#include "report/remarks.h"
 
 static void say_obstacle(mxb_text *list, const mxb_results *r, size_t c, size_t claim, size_t test) {
     const size_t time = mxb_nearest_time(r, c, test);
@@ -155,7 +155,7 @@ static void say_sources(mxb_text *list, const mxb_results *r, size_t c) {
 }
 
 /* Claims that share a note share a sentence. */
-static void say_notes(mxb_text *list, const mxb_results *r, size_t c) {
+void mxb_say_notes(mxb_text *list, const mxb_results *r, size_t c) {
     const char *const *notes = r->claim_note + c * r->size[MXB_CLAIM];
     const double *applies = r->applies + c * r->size[MXB_CLAIM];
     for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
@@ -222,8 +222,7 @@ static void say_self_check(mxb_text *list, const mxb_results *r, size_t c) {
     }
     if (compared > 0) {
         mxb_putf(list, "Self-check: %zu mean squares are at most %.2g standard errors from the exact ones%s.", compared,
-                 largest,
-                 largest > 5 ? ", which is more than chance explains unless runs are few or rare paths matter" : "");
+                 largest, largest > 5 ? MXB_BEYOND_CHANCE " unless runs are few or rare paths matter" : "");
         mxb_end_sentence(list);
     }
 }
@@ -243,36 +242,62 @@ static void say_approximation(mxb_text *list, const mxb_results *r, size_t c) {
     mxb_end_sentence(list);
 }
 
-void mxb_say_remarks(mxb_text *list, const mxb_results *r, size_t c) {
-    for (size_t claim = 0; r->runs[c] > 0 && claim < r->size[MXB_CLAIM]; claim++) {
-        say_undecided(list, r, c, claim);
-        mxb_say_crossing(list, r, c, claim);
-    }
-    mxb_suggest_tails(list, r, c);
-    mxb_say_tail_remarks(list, r, c);
-    say_few_runs(list, r, c);
-    say_samples_used(list, r, c);
-    say_sources(list, r, c);
-    say_notes(list, r, c);
-    if (r->work.retested) {
-        return;
-    }
+static void say_divergence(mxb_text *list, const mxb_results *r, size_t c) {
     const double diverged = r->diverged[c * r->size[MXB_T] + mxb_case_times(r, c) - 1];
     if (diverged > 0) {
         mxb_putf(list, "%s runs diverged; their error counts as infinite. Try a smaller step.",
                  mxb_grouped(diverged).text);
         mxb_end_sentence(list);
     }
+}
+
+static void say_no_target(mxb_text *list, const mxb_results *r, size_t c) {
     if (isnan(r->constant[MXB_R1][c])) {
         mxb_put(list,
                 "At lambda = 0 this problem has no target that can be computed, so only prediction errors are given.");
         mxb_end_sentence(list);
     }
-    say_absent_errors(list, r, c);
-    say_bent_errors(list, r, c);
-    say_floors(list, r, c);
-    say_self_check(list, r, c);
-    say_approximation(list, r, c);
+}
+
+const mxb_remark mxb_remarks[] = {
+    {.of_claim = say_undecided, .weight = MXB_WARNING},
+    {.of_claim = mxb_say_crossing, .weight = MXB_WARNING},
+    {mxb_suggest_tails, MXB_WARNING},
+    {mxb_say_estimated_tails, MXB_WARNING},
+    {mxb_say_tail_check, MXB_WARNING_IF_FAILED},
+    {say_few_runs, MXB_WARNING},
+    {say_samples_used, MXB_WARNING},
+    {say_sources, MXB_DETAIL},
+    {mxb_say_notes, MXB_DETAIL},
+    {say_divergence, MXB_WARNING, true},
+    {say_no_target, MXB_WARNING, true},
+    {say_absent_errors, MXB_WARNING, true},
+    {say_bent_errors, MXB_DETAIL, true},
+    {say_floors, MXB_WARNING, true},
+    {say_self_check, MXB_WARNING_IF_FAILED, true},
+    {say_approximation, MXB_DETAIL, true},
+};
+
+const size_t mxb_remark_count = MXB_COUNT(mxb_remarks);
+
+size_t mxb_subjects_of(const mxb_remark *kind, const mxb_results *r) {
+    return kind->of_claim ? r->size[MXB_CLAIM] : !(kind->of_errors && r->work.retested);
+}
+
+void mxb_say_remark(mxb_text *list, const mxb_remark *kind, const mxb_results *r, size_t c, size_t claim) {
+    if (kind->of_case) {
+        kind->of_case(list, r, c);
+    } else if (r->runs[c] > 0) {
+        kind->of_claim(list, r, c, claim);
+    }
+}
+
+void mxb_say_remarks(mxb_text *list, const mxb_results *r, size_t c) {
+    for (const mxb_remark *kind = mxb_remarks; kind < mxb_remarks + mxb_remark_count; kind++) {
+        for (size_t claim = 0; claim < mxb_subjects_of(kind, r); claim++) {
+            mxb_say_remark(list, kind, r, c, claim);
+        }
+    }
 }
 
 /* ---- Across a sweep ---- */

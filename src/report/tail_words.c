@@ -86,7 +86,10 @@ static void say_estimated(mxb_text *list, const mxb_results *r, size_t c, size_t
     }
 }
 
-static void say_comparison(mxb_text *list, const mxb_results *r, size_t c) {
+void mxb_say_tail_check(mxb_text *list, const mxb_results *r, size_t c) {
+    if (r->populations[c] == 0) {
+        return;
+    }
     double largest = NAN;
     double deepest = 1;
     for (size_t at = mxb_at_tail_quantile(r, c, 0, 0, 0); at < mxb_at_tail_quantile(r, c + 1, 0, 0, 0); at++) {
@@ -100,17 +103,14 @@ static void say_comparison(mxb_text *list, const mxb_results *r, size_t c) {
         mxb_putf(
             list,
             "Self-check: down to a chance of %s, the tails are at most %.2g standard errors from the plain runs%s.",
-            mxb_short(deepest, 3).text, largest, largest > MXB_MOST_OFF ? ", which is more than chance explains" : "");
+            mxb_short(deepest, 3).text, largest, largest > MXB_MOST_OFF ? MXB_BEYOND_CHANCE : "");
     }
     mxb_end_sentence(list);
 }
 
-void mxb_say_tail_remarks(mxb_text *list, const mxb_results *r, size_t c) {
+void mxb_say_estimated_tails(mxb_text *list, const mxb_results *r, size_t c) {
     for (size_t kind = 0; r->populations[c] > 0 && kind < r->size[MXB_ERROR]; kind++) {
         say_estimated(list, r, c, kind);
-    }
-    if (r->populations[c] > 0) {
-        say_comparison(list, r, c);
     }
 }
 

@@ -26,6 +26,20 @@ mxb_verdict mxb_worst_verdict(const mxb_results *r, size_t c, size_t claim, size
     return (mxb_verdict)verdict[*delta];
 }
 
+size_t mxb_telling_test(const mxb_results *r, size_t claim) {
+    size_t best = mxb_at_test(r, 0, claim, 0);
+    for (size_t c = 0; c < r->size[MXB_CASE]; c++) {
+        size_t d = 0;
+        const int graver = mxb_verdict_gravity(mxb_worst_verdict(r, c, claim, &d)) -
+                           mxb_verdict_gravity((mxb_verdict)r->verdict[best]);
+        const size_t test = mxb_at_test(r, c, claim, d);
+        const int firmer = (int)mxb_is_conditional(r, best) - (int)mxb_is_conditional(r, test);
+        const int better = graver ? graver : firmer ? firmer : r->slack[test] < r->slack[best];
+        best = better > 0 ? test : best;
+    }
+    return best;
+}
+
 mxb_word mxb_slack_word(const mxb_results *r, size_t test, double slack) {
     mxb_word word;
     mxb_format(word.text, sizeof word.text, "%s%s", r->slack_at_most[test] > 0 && !isnan(slack) ? "at most " : "",
@@ -131,6 +145,11 @@ void mxb_say_constants(mxb_text *list, const mxb_results *r, size_t c) {
             mxb_putf(list, "%s%s=%s", separator, mxb_fact_of_model(shown[i])->name, mxb_short(value, 6).text);
             separator = ", ";
         }
+        if (shown[i] == MXB_T_MIX && mxb_mixing_is_bounded(r, c)) {
+            mxb_putf(list, "%st_mix_low=%s, t_mix_high=%s", separator, mxb_short(r->constant[MXB_T_MIX_LOW][c], 6).text,
+                     mxb_short(r->constant[MXB_T_MIX_HIGH][c], 6).text);
+            separator = ", ";
+        }
     }
     mxb_end_sentence(list);
 }
@@ -153,35 +172,39 @@ static void put_exceedances(mxb_text *list, const mxb_results *r, size_t c, size
     }
 }
 
+void mxb_put_refutation(mxb_text *list, const mxb_results *r, size_t test) {
+    const size_t row = test / r->size[MXB_DELTA];
+    const size_t c = mxb_case_of(r, test);
+    const size_t claim = mxb_claim_of(r, test);
+    size_t at = test * r->size[MXB_T];
+    for (size_t time = 0; time + 1 < r->size[MXB_T] && r->t[time] < r->refuted_t[test]; time++) {
+        at++;
+    }
+    mxb_putf(list, " is refuted%s: first at t = %s, where the bound is %s and ",
+             mxb_results_are_finished(r) ? "" : " so far", mxb_grouped(r->refuted_t[test]).text,
+             mxb_wide_word(mxb_get_bound(r, at), 6).text);
+    if (mxb_is_on_average(r, claim)) {
+        mxb_put_average_refutation(list, r, c, claim, at % r->size[MXB_T]);
+    } else {
+        put_exceedances(list, r, c, claim, at);
+    }
+    if (r->claim_note[row][0]) {
+        mxb_putf(list, " This is %s.", r->claim_note[row]);
+    }
+    if (mxb_rests_on_chance(r, test) && (r->extended > 0 || r->work.retested)) {
+        mxb_putf(list, " %s after runs had been seen, so confirm it with a fresh seed.",
+                 r->work.retested ? "The claim was chosen" : "The batch was extended");
+    }
+}
+
 void mxb_say_refutations(mxb_text *list, const mxb_results *r, size_t c) {
     for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
         size_t d = 0;
-        if (mxb_worst_verdict(r, c, claim, &d) != MXB_REFUTED) {
-            continue;
+        if (mxb_worst_verdict(r, c, claim, &d) == MXB_REFUTED) {
+            mxb_put(list, r->claim[claim]);
+            mxb_put_refutation(list, r, mxb_at_test(r, c, claim, d));
+            mxb_end_sentence(list);
         }
-        const size_t test = mxb_at_test(r, c, claim, d);
-        size_t at = test * r->size[MXB_T];
-        for (size_t time = 0; time + 1 < r->size[MXB_T] && r->t[time] < r->refuted_t[test]; time++) {
-            at++;
-        }
-        mxb_putf(list, "%s is refuted%s: first at t = %s, where the bound is %s and ", r->claim[claim],
-                 mxb_results_are_finished(r) ? "" : " so far", mxb_grouped(r->refuted_t[test]).text,
-                 mxb_wide_word(mxb_get_bound(r, at), 6).text);
-        if (mxb_is_on_average(r, claim)) {
-            mxb_put_average_refutation(list, r, c, claim, at % r->size[MXB_T]);
-        } else {
-            put_exceedances(list, r, c, claim, at);
-        }
-        if (r->claim_note[c * r->size[MXB_CLAIM] + claim][0]) {
-            mxb_putf(list, " This is %s.", r->claim_note[c * r->size[MXB_CLAIM] + claim]);
-        }
-        const bool by_chance =
-            r->claim_mode[claim] != MXB_SURELY && r->decided_exactly[c * r->size[MXB_CLAIM] + claim] == 0;
-        if (by_chance && (r->extended > 0 || r->work.retested)) {
-            mxb_putf(list, " %s after runs had been seen, so confirm it with a fresh seed.",
-                     r->work.retested ? "The claim was chosen" : "The batch was extended");
-        }
-        mxb_end_sentence(list);
     }
 }
 

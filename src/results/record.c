@@ -32,6 +32,19 @@ static mxb_status keep_source(mxb_results *r, size_t index, const mxb_claim *cla
     return mxb_text_keep(&source, &r->arena, &r->claim_source[index], error);
 }
 
+static mxb_status keep_terms(mxb_results *r, size_t index, const mxb_claim *claim, mxb_error *error) {
+    MXB_TEXT(where);
+    MXB_TEXT(conditions);
+    for (size_t i = 0; i < claim->definitions; i++) {
+        mxb_putf(&where, "%s%s = %s", i ? "; " : "", claim->where[i].name, claim->where[i].text);
+    }
+    for (size_t i = 0; i < claim->requirements; i++) {
+        mxb_putf(&conditions, "%s%s", i ? "; " : "", claim->requirement[i].text);
+    }
+    MXB_TRY(mxb_text_keep(&where, &r->arena, &r->claim_where[index], error));
+    return mxb_text_keep(&conditions, &r->arena, &r->claim_requires[index], error);
+}
+
 mxb_status mxb_results_name_claim(mxb_results *r, size_t index, const mxb_claim *claim, mxb_error *error) {
     const size_t position = mxb_find_error(r, (mxb_error_kind)claim->error);
     /* The first release refuses a file in which claim_error is no position. */
@@ -41,6 +54,7 @@ mxb_status mxb_results_name_claim(mxb_results *r, size_t index, const mxb_claim 
     r->claim_power[index] = mxb_claim_power(claim);
     r->claim_quiet[index] = claim->author == MXB_ANY_ENTRY;
     MXB_TRY(claim->author == MXB_BUILT_IN ? MXB_OK : keep_source(r, index, claim, error));
+    MXB_TRY(keep_terms(r, index, claim, error));
     MXB_TRY(mxb_keep(claim->name, &r->arena, &r->claim[index], error));
     return mxb_keep(claim->bound ? claim->bound : claim->source, &r->arena, &r->claim_statement[index], error);
 }

@@ -328,6 +328,9 @@ typedef struct {
     bool misses;   /* the line misses a point by far, so no power law fits */
 } mxb_trend;
 
+enum { MXB_LEAST_FITTED = 3 }; /* points; two lie on a line whatever the law */
+
+bool mxb_has_times_for_rates(const mxb_results *r, size_t c);
 /* Fits the rate in t of each error of a case. */
 void mxb_fit_rates(mxb_results *r, size_t c, const mxb_tally *tally);
 /* The rate r in bound^2 ~ t^-r, over the same decade. */

@@ -55,6 +55,11 @@ void mxb_fit_rates(mxb_results *r, size_t c, const mxb_tally *tally) {
     }
 }
 
+bool mxb_has_times_for_rates(const mxb_results *r, size_t c) {
+    const size_t times = mxb_case_times(r, c);
+    return times - start_of_last_decade(r, times) >= MXB_LEAST_FITTED;
+}
+
 double mxb_bound_rate(const mxb_results *r, size_t c, size_t test) {
     const size_t times = mxb_case_times(r, c);
     double weights[MXB_MOST_TIMES];
@@ -222,6 +227,18 @@ static bool misses_a_point(const mxb_results *r, size_t c, size_t axis, size_t e
     return false;
 }
 
+static size_t count_distinct(size_t count, const double *values) {
+    size_t distinct = 0;
+    for (size_t i = 0; i < count && distinct < MXB_LEAST_FITTED; i++) {
+        size_t first = 0;
+        while (values[first] != values[i]) {
+            first++;
+        }
+        distinct += first == i;
+    }
+    return distinct;
+}
+
 mxb_trend mxb_fit_across(const mxb_results *r, size_t c, size_t axis, size_t error, const double *x) {
     double weights[MXB_MOST_CASES] = {0};
     size_t count = 0;
@@ -229,8 +246,8 @@ mxb_trend mxb_fit_across(const mxb_results *r, size_t c, size_t axis, size_t err
         weights[count] = log(x[mxb_case_along(r, c, axis, k)]);
         count += isfinite(weights[count]) != 0;
     }
+    double slope = count_distinct(count, weights) >= MXB_LEAST_FITTED ? 0 : NAN;
     mxb_slope_weights(count, weights, weights);
-    double slope = count > 1 ? 0 : NAN;
     double sum_x = 0;
     double sum_y = 0;
     double without[MXB_GROUPS] = {0};

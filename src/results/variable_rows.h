@@ -116,6 +116,8 @@ VARIABLE(input, "state/input", BYTE_BLOBS, REQUIRED, (MXB_INPUT), "bytes of the 
 VARIABLE(input_digest, "state/input_digest", TEXTS, OPTIONAL, (MXB_INPUT), "length, CRC-32 and Adler-32 of an input that is too large to be stored")
 VARIABLE(input_path, "state/input_path", TEXTS, OPTIONAL, (MXB_INPUT), "where such an input was read from")
 VARIABLE(claim_statement, "state/claim_statement", TEXTS, REQUIRED, (MXB_CLAIM), "formula or source of the claim")
+VARIABLE(claim_where, "state/claim_where", TEXTS, OPTIONAL, (MXB_CLAIM), "the names that its formula defines")
+VARIABLE(claim_requires, "state/claim_requires", TEXTS, OPTIONAL, (MXB_CLAIM), "the conditions that it requires")
 VARIABLE(claim_error, "state/claim_error", COUNTS, REQUIRED, (MXB_CLAIM), "position of the error that the claim bounds")
 VARIABLE(claim_mode, "state/claim_mode", COUNTS, REQUIRED, (MXB_CLAIM),
          "0 probably, 1 uniformly, 2 surely, 3 on average")
