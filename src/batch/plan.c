@@ -29,15 +29,15 @@ mxb_status mxb_plan_spare_inputs(const mxb_plan *plan, const mxb_options *option
 }
 
 /* The moment bound is the only one that waits for exact moments; with `only_moment` the others are left alone. */
-static mxb_status set_claims(mxb_plan *plan, size_t c, bool only_moment, mxb_error *error) {
+static mxb_status set_claims(mxb_plan *plan, size_t c, bool only_moment, const mxb_monitor *monitor, mxb_error *error) {
     const mxb_cases *cases = &plan->cases;
     const mxb_problem *problem = &cases->item[c].problem;
     mxb_results *r = plan->results;
     const size_t sampling = mxb_find_error(r, MXB_SAMPLING);
     const bool has_exact = cases->item[c].exact && sampling < r->size[MXB_ERROR];
     const double *exact = has_exact ? r->exact_mean_square + mxb_at_cell(r, c, sampling, 0) : NULL;
-    const mxb_claim_input input = {mxb_facts_of(problem), problem->time, problem->times,
-                                   cases->delta,          cases->deltas, exact};
+    const mxb_claim_input input = {mxb_facts_of(problem), problem->time, problem->times,    cases->delta,
+                                   cases->deltas,         exact,         .monitor = monitor};
     for (size_t claim = 0; claim < cases->claims; claim++) {
         if (!only_moment || cases->claim[claim].takes_moments) {
             MXB_TRY(mxb_blame_case(cases, c, mxb_results_set_claim(r, c, claim, &cases->claim[claim], &input, error),
@@ -57,10 +57,9 @@ static void choose_certified_errors(mxb_plan *plan, size_t c) {
 }
 
 static mxb_status describe_tile(void *context, size_t c, const mxb_monitor *monitor, mxb_error *error) {
-    (void)monitor;
     mxb_plan *plan = context;
     MXB_TRY(mxb_describe_case(plan->results, c, &plan->cases.item[c], error));
-    MXB_TRY(set_claims(plan, c, false, error));
+    MXB_TRY(set_claims(plan, c, false, monitor, error));
     choose_certified_errors(plan, c);
     return MXB_OK;
 }
@@ -99,7 +98,7 @@ mxb_status mxb_plan_prepare(mxb_plan *plan, const mxb_options *options, const mx
 }
 
 mxb_status mxb_plan_moment_bounds(mxb_plan *plan, size_t c, mxb_error *error) {
-    return set_claims(plan, c, true, error);
+    return set_claims(plan, c, true, NULL, error);
 }
 
 static mxb_status make_rules(mxb_plan *plan, size_t c, mxb_error *error) {
@@ -124,7 +123,7 @@ static mxb_status make_rules(mxb_plan *plan, size_t c, mxb_error *error) {
 mxb_status mxb_plan_arm(mxb_plan *plan, mxb_error *error) {
     MXB_NEW(plan->rules, &plan->cases.arena, plan->cases.count);
     for (size_t c = 0; c < plan->cases.count; c++) {
-        MXB_TRY(set_claims(plan, c, true, error));
+        MXB_TRY(set_claims(plan, c, true, NULL, error));
         MXB_TRY(make_rules(plan, c, error));
     }
     return MXB_OK;

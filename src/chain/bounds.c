@@ -33,10 +33,10 @@ static mxb_status bound_within(const mxb_chain *chain, const mxb_flow *flow, dou
                                decay *best, double *most_gap, mxb_error *error) {
     mxb_contraction gap = {0, 1};
     MXB_TRY(budget > 0 ? mxb_contraction_by_lanczos(flow, 1, &budget, monitor, &gap, error) : MXB_OK);
-    if (gap.least == 0) {
-        const double most = gap.most;
-        MXB_TRY(mxb_contraction_by_paths(flow, monitor, &gap, error));
-        gap.most = fmin(gap.most, most);
+    if (gap.least < gap.most / 2) {
+        mxb_contraction by_paths;
+        MXB_TRY(mxb_contraction_by_paths(flow, monitor, &by_paths, error));
+        gap = (mxb_contraction){fmax(gap.least, by_paths.least), fmin(gap.most, by_paths.most)};
     }
     *most_gap = gap.most;
     *best = decay_within(chain, gap.least, 1);

@@ -167,6 +167,7 @@ mxb_status mxb_chain_spectrum(mxb_chain *chain, bool wants_right_gap, const mxb_
 /* Answers t_mix_at for one thread, and remembers the d(k) that it had to compute. */
 typedef struct {
     const mxb_chain *chain;
+    const mxb_monitor *monitor; /* may be NULL */
     mxb_arena arena;
     mxb_mixing known;
     mxb_error failure; /* its status is MXB_OK until an answer could not be found */

@@ -11,9 +11,8 @@
 #include <string.h>
 
 static const char STAGE[] = "bounding the mixing time";
-static const double TOLERANCE = 2e-2;  /* as a share of 1 - s^2 */
-static const double SAFETY = 4;        /* times the residual is taken off */
-static const double WORK_A_STATE = 40; /* of ARPACK's own, for each product */
+static const double TOLERANCE = 0.08;  /* as a share of 1 - s^2 */
+static const double WORK_A_STATE = 12; /* of Lanczos's own, for each product */
 enum { SOLVED_WHOLE = 64 };            /* states */
 
 /* Two states are joined if one state z leads to both. Their conductance is pi(z) P(z, x) P(z, y). */
@@ -143,7 +142,7 @@ static mxb_status apply(void *context, const double *x, double *y, mxb_error *er
     return MXB_OK;
 }
 
-static mxb_status solve_whole(shrinking *s, mxb_eigenvalue *least, mxb_error *error) {
+static mxb_status solve_whole(shrinking *s, mxb_enclosure *least, mxb_error *error) {
     MXB_SCRATCH(scratch);
     const size_t n = s->flow->states;
     MXB_ARRAY(double, matrix, &scratch, n *n);
@@ -154,7 +153,7 @@ static mxb_status solve_whole(shrinking *s, mxb_eigenvalue *least, mxb_error *er
         vector[i] = 0;
     }
     MXB_TRY(mxb_symmetric_eigenvalues(n, matrix, vector, error));
-    *least = (mxb_eigenvalue){true, n, vector[0], 0};
+    *least = (mxb_enclosure){n, vector[0], vector[0]};
     return MXB_OK;
 }
 
@@ -168,7 +167,7 @@ double mxb_lanczos_budget(const mxb_flow *flow) {
     return fmax(400 * product, fmin(2e10, 1e5 * product));
 }
 
-/* To 12 bits, so that rounding within ARPACK does not reach the bounds. */
+/* To 12 bits, so that the bounds seldom depend on the instruction set. */
 static double round_by(double (*direction)(double), double value) {
     return value > 0 ? ldexp(direction(ldexp(value, 12 - ilogb(value))), ilogb(value) - 12) : 0;
 }
@@ -188,13 +187,13 @@ mxb_status mxb_contraction_by_lanczos(const mxb_flow *flow, size_t power, double
         s.inverse_root[i] = s.root[i] > 0 ? 1 / s.root[i] : 0;
     }
     const mxb_eigenproblem problem = {n, apply, &s, NULL, TOLERANCE, (size_t)fmax(0, *budget / work)};
-    mxb_eigenvalue least;
-    MXB_TRY(n <= SOLVED_WHOLE ? solve_whole(&s, &least, error) : mxb_least_eigenvalue(&problem, &least, error));
+    const double unit = 32 * DBL_EPSILON * (double)power;
+    mxb_enclosure least;
+    MXB_TRY(n <= SOLVED_WHOLE ? solve_whole(&s, &least, error)
+                              : mxb_enclose_least_eigenvalue(&problem, 16 * unit, &least, error));
     *budget -= work * (double)least.products;
-    if (least.converged) {
-        const double rounding = 32 * DBL_EPSILON * (double)power * (4 + log2((double)n) + sqrt((double)least.products));
-        found->least = fmax(found->least, round_by(floor, least.value - SAFETY * least.residual - rounding));
-        found->most = fmin(found->most, round_by(ceil, least.value + rounding));
-    }
+    const double rounding = unit * (4 + log2((double)n) + sqrt((double)least.products));
+    found->least = fmax(found->least, round_by(floor, least.low - rounding));
+    found->most = fmin(found->most, round_by(ceil, least.high + rounding));
     return MXB_OK;
 }

@@ -103,7 +103,8 @@ static mxb_status bound_error(const balance *b, const double *law, double *bound
     MXB_TRY(mxb_lazy_moves(&scratch, n, &b->moves, 0.5, &lazy.moves, error));
     MXB_TRY(mxb_lazy_moves(&scratch, n, &b->arrivals, 0.5, &lazy.arrivals, error));
     MXB_TRY(mxb_contraction_by_paths(&lazy, b->monitor, &gap, error));
-    if (!(sqrt(square) <= SMALL_ERROR * gap.least) && sqrt(square) < MOST_ERROR * gap.most) {
+    const bool would_gain_little = gap.most < 100 * gap.least && 2 * sqrt(square) <= MOST_ERROR * gap.least;
+    if (!(sqrt(square) <= SMALL_ERROR * gap.least) && sqrt(square) < MOST_ERROR * gap.most && !would_gain_little) {
         double budget = mxb_lanczos_budget(&lazy);
         MXB_TRY(mxb_contraction_by_lanczos(&lazy, 1, &budget, b->monitor, &gap, error));
     }

@@ -31,7 +31,8 @@ static void multiply(const mxb_chain *chain, double **a, const double *b, double
 
 /* P^k - pi is a product of such differences, each for at most t_mix steps. So it keeps its digits however small it is.
  */
-static mxb_status finite_distance(const mxb_chain *chain, double k, double *d, mxb_error *error) {
+static mxb_status finite_distance(const mxb_chain *chain, double k, const mxb_monitor *monitor, double *d,
+                                  mxb_error *error) {
     MXB_SCRATCH(scratch);
     const size_t n = chain->states;
     const size_t size = mxb_matrix_size(chain);
@@ -41,18 +42,19 @@ static mxb_status finite_distance(const mxb_chain *chain, double k, double *d, m
     MXB_ARRAY(double, factor, &scratch, size);
     MXB_ARRAY(double, product, &scratch, size);
     MXB_ARRAY(double, spare, &scratch, size);
-    MXB_TRY(mxb_matrix_power(chain, chain->matrix, stretch, &(mxb_monitor){.threads = 1}, factor, error));
+    MXB_TRY(mxb_matrix_power(chain, chain->matrix, stretch, monitor, factor, error));
     for (size_t at = 0; at < size; at++) {
         product[at] = factor[at] -= chain->stationary[at % n];
     }
     for (int bit = ilogb(count) - 1; bit >= 0; bit--) {
+        MXB_TRY(mxb_tick(monitor, "finding t_mix_at", 0, 0, error));
         multiply(chain, &product, product, &spare);
         if (fmod(floor(ldexp(count, -bit)), 2) == 1) {
             multiply(chain, &product, factor, &spare);
         }
     }
     if (rest > 0) {
-        MXB_TRY(mxb_matrix_power(chain, chain->matrix, rest, &(mxb_monitor){.threads = 1}, factor, error));
+        MXB_TRY(mxb_matrix_power(chain, chain->matrix, rest, monitor, factor, error));
         multiply(chain, &product, factor, &spare);
     }
     *d = 0;
@@ -67,14 +69,14 @@ static mxb_status finite_distance(const mxb_chain *chain, double k, double *d, m
 }
 
 /* Records d at every k up to this one. */
-static mxb_status push_to(mxb_mixing_times *times, size_t k, mxb_error *error) {
+static mxb_status push_to(mxb_mixing_times *times, size_t k, const mxb_monitor *monitor, mxb_error *error) {
     MXB_SCRATCH(scratch);
     const mxb_chain *chain = times->chain;
     const size_t thin = mxb_walk_takes_variants(chain) ? chain->thin : 1;
     mxb_moves arrivals;
     MXB_ARRAY(double, d, &scratch, k *thin);
     MXB_TRY(mxb_sparse_transpose(&scratch, chain->states, &chain->moves, &arrivals, error));
-    MXB_TRY(mxb_push_all_starts(chain, &arrivals, k * thin, &(mxb_monitor){.threads = 1}, d, error));
+    MXB_TRY(mxb_push_all_starts(chain, &arrivals, k * thin, monitor, d, error));
     for (size_t i = 1; i <= k; i++) {
         MXB_TRY(mxb_mixing_record(&times->arena, &times->known, (double)i, d[i * thin - 1], error));
     }
@@ -83,13 +85,14 @@ static mxb_status push_to(mxb_mixing_times *times, size_t k, mxb_error *error) {
 
 static mxb_status record_distance(mxb_mixing_times *times, double k, mxb_error *error) {
     const mxb_chain *chain = times->chain;
+    const mxb_monitor *monitor = times->monitor ? times->monitor : &(mxb_monitor){.threads = 1};
     double d = 0;
     if (chain->mixing.distance) {
         d = chain->mixing.distance(chain, k);
     } else if (chain->matrix) {
-        MXB_TRY(finite_distance(chain, k, &d, error));
+        MXB_TRY(finite_distance(chain, k, monitor, &d, error));
     } else {
-        return push_to(times, (size_t)k, error);
+        return push_to(times, (size_t)k, monitor, error);
     }
     return mxb_mixing_record(&times->arena, &times->known, k, d, error);
 }

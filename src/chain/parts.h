@@ -94,7 +94,7 @@ typedef struct {
 /* For P itself, by Poincare's inequality along a tree. It takes linear time, and is often far from sharp. */
 mxb_status mxb_contraction_by_paths(const mxb_flow *flow, const mxb_monitor *monitor, mxb_contraction *found,
                                     mxb_error *error);
-/* Narrows *found by Lanczos's method, unless that would take more than *budget multiplications, which it lowers. */
+/* Narrows *found by Lanczos's method, with at most *budget multiplications, which it lowers. */
 mxb_status mxb_contraction_by_lanczos(const mxb_flow *flow, size_t power, double *budget, const mxb_monitor *monitor,
                                       mxb_contraction *found, mxb_error *error);
 /* The usual budget. */

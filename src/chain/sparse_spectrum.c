@@ -52,7 +52,7 @@ static mxb_status class_modulus(const mxb_chain *chain, class_power *c, double *
     const mxb_eigenproblem problem = {c->states, apply, c, NULL, 1e-11, (size_t)fmax(LEAST_PRODUCTS, MOST_WORK / work)};
     mxb_eigenvalue found = {0};
     MXB_TRY(c->states > SOLVED_WHOLE ? mxb_largest_eigenvalue(&problem, &found, NULL, error) : MXB_OK);
-    *modulus = found.converged && found.value > LEAST_CLEAR_VALUE ? pow(found.value, 1.0 / POWER) : NAN;
+    *modulus = found.converged && found.modulus > LEAST_CLEAR_VALUE ? pow(found.modulus, 1.0 / POWER) : NAN;
     const bool must_find = c->states <= SOLVED_WHOLE || !(chain->mixing.bounded || mxb_chain_is_large(chain));
     return isnan(*modulus) && must_find ? solve_whole(c, modulus, error) : MXB_OK;
 }

@@ -23,6 +23,7 @@ typedef struct {
     mxb_mixing_times *mixing;     /* of the problem's chain, for t_mix_at */
     const mxb_wide *picked;       /* if not NULL: the times count where these bounds are numbers */
     bool bound_reads_step;        /* and so the step size at the last t, which no run takes */
+    const mxb_monitor *monitor;   /* hears of a long search for t_mix_at; may be NULL */
 } mxb_claim_input;
 
 /* Conditions on the step must hold up to this t. A bound may use first_step even where no step is taken. */

@@ -6,28 +6,30 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    LANCZOS_VECTORS = 16,
-    MORE_LANCZOS_VECTORS = 40,
-    ARNOLDI_VECTORS = 40,
-    ARNOLDI_VALUES = 6,
-    CACHED_SIZE = 1 << 16
-};
+enum { ARNOLDI_VECTORS = 40, ARNOLDI_VALUES = 6 };
 
 /* ARPACK keeps the state of a solve in static variables. */
 static pthread_mutex_t one_solve = PTHREAD_MUTEX_INITIALIZER;
 
 typedef struct {
     const mxb_eigenproblem *problem;
-    bool symmetric;
     a_int n, wanted, vectors, room, request, info;
     a_int settings[11], at[14];
     double *residual, *basis, *products, *work;
 } solver;
 
-static mxb_status open_solver(mxb_arena *arena, size_t vectors, solver *s, mxb_error *error) {
+void mxb_scrambled_start(size_t size, double *start) {
+    for (uint64_t i = 0; i < size; i++) {
+        uint64_t hash = (i + 1) * 0x9E3779B97F4A7C15;
+        hash = (hash ^ hash >> 30) * 0xBF58476D1CE4E5B9;
+        hash = (hash ^ hash >> 27) * 0x94D049BB133111EB;
+        start[i] = (double)(hash >> 11) * 0x1p-53 - 0.5;
+    }
+}
+
+static mxb_status open_solver(mxb_arena *arena, solver *s, mxb_error *error) {
     const size_t n = s->problem->size;
-    vectors = MXB_MIN(vectors, n);
+    const size_t vectors = MXB_MIN(ARNOLDI_VECTORS, n);
     MXB_TRY(
         mxb_require_memory(8.0 * (double)(n * (vectors + 4)), "the chain's eigenvalues", "use fewer states", error));
     s->n = (a_int)n;
@@ -39,20 +41,18 @@ static mxb_status open_solver(mxb_arena *arena, size_t vectors, solver *s, mxb_e
     MXB_NEW(s->basis, arena, n * vectors);
     MXB_NEW(s->products, arena, 3 * n);
     MXB_NEW(s->work, arena, (size_t)s->room);
-    for (uint64_t i = 0; i < n; i++) {
-        uint64_t hash = (i + 1) * 0x9E3779B97F4A7C15;
-        hash = (hash ^ hash >> 30) * 0xBF58476D1CE4E5B9;
-        hash = (hash ^ hash >> 27) * 0x94D049BB133111EB;
-        s->residual[i] = s->problem->start ? s->problem->start[i] : (double)(hash >> 11) * 0x1p-53 - 0.5;
+    if (s->problem->start) {
+        memcpy(s->residual, s->problem->start, n * sizeof *s->residual);
+    } else {
+        mxb_scrambled_start(n, s->residual);
     }
     return MXB_OK;
 }
 
 static void advance(solver *s) {
     MXB_BLAS_PERMIT();
-    (s->symmetric ? dsaupd_c : dnaupd_c)(&s->request, "I", s->n, s->symmetric ? "SA" : "LM", s->wanted,
-                                         s->problem->tolerance, s->residual, s->vectors, s->basis, s->n, s->settings,
-                                         s->at, s->products, s->work, s->room, &s->info);
+    dnaupd_c(&s->request, "I", s->n, "LM", s->wanted, s->problem->tolerance, s->residual, s->vectors, s->basis, s->n,
+             s->settings, s->at, s->products, s->work, s->room, &s->info);
 }
 
 /* ARPACK asks for one product at a time, and counts positions from 1. */
@@ -64,21 +64,6 @@ static mxb_status iterate(solver *s, mxb_eigenvalue *found, mxb_error *error) {
     }
     found->converged = s->request == 99 && s->info == 0;
     return MXB_OK;
-}
-
-/* The Ritz values that have converged come first. */
-mxb_status mxb_least_eigenvalue(const mxb_eigenproblem *problem, mxb_eigenvalue *found, mxb_error *error) {
-    MXB_SCRATCH(scratch);
-    solver s = {problem, true, .wanted = 1};
-    MXB_TRY(open_solver(&scratch, problem->size > CACHED_SIZE ? LANCZOS_VECTORS : MORE_LANCZOS_VECTORS, &s, error));
-    pthread_mutex_lock(&one_solve);
-    const mxb_status status = iterate(&s, found, error);
-    pthread_mutex_unlock(&one_solve);
-    if (found->converged) {
-        found->value = s.work[s.at[5] - 1];
-        found->residual = s.work[s.at[6] - 1];
-    }
-    return status;
 }
 
 static mxb_status take_largest(solver *s, mxb_eigenvalue *found, double *vector, mxb_error *error) {
@@ -98,7 +83,7 @@ static mxb_status take_largest(solver *s, mxb_eigenvalue *found, double *vector,
         largest = hypot(real[i], imaginary[i]) > hypot(real[largest], imaginary[largest]) ? i : largest;
     }
     found->converged = s->info == 0;
-    found->value = hypot(real[largest], imaginary[largest]);
+    found->modulus = hypot(real[largest], imaginary[largest]);
     if (vector && found->converged) {
         memcpy(vector, vectors + largest * n, n * sizeof *vector);
     }
@@ -109,8 +94,8 @@ static mxb_status take_largest(solver *s, mxb_eigenvalue *found, double *vector,
 mxb_status mxb_largest_eigenvalue(const mxb_eigenproblem *problem, mxb_eigenvalue *found, double *vector,
                                   mxb_error *error) {
     MXB_SCRATCH(scratch);
-    solver s = {problem, false, .wanted = ARNOLDI_VALUES};
-    MXB_TRY(open_solver(&scratch, ARNOLDI_VECTORS, &s, error));
+    solver s = {problem, .wanted = ARNOLDI_VALUES};
+    MXB_TRY(open_solver(&scratch, &s, error));
     pthread_mutex_lock(&one_solve);
     mxb_status status = iterate(&s, found, error);
     status = status == MXB_OK && found->converged ? take_largest(&s, found, vector, error) : status;

@@ -196,6 +196,7 @@ mxb_status mxb_sparse_multiply(const mxb_monitor *monitor, size_t n, const mxb_s
     if (n <= TILE_ROWS) {
         return multiply_tile(&p, 0, monitor, error);
     }
-    const mxb_monitor silent = {.threads = monitor->threads};
+    /* On a busy machine, threads would wait for each other longer than a small product takes. */
+    const mxb_monitor silent = {.threads = a->start[n] * width >= 1 << 20 ? monitor->threads : 1};
     return mxb_parallel_for(&silent, "", (n + TILE_ROWS - 1) / TILE_ROWS, multiply_tile, &p, error);
 }

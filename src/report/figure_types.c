@@ -10,7 +10,7 @@ const mxb_figure_type mxb_figure_types[] = {
     {"functions", mxb_draw_functions, "it needs kernel regression with x in one dimension"},
     {"sweep", mxb_draw_sweep, "it needs a sweep, and an error above 0"},
     {"slack", mxb_draw_slack, "it needs a sweep, and a claim that applies"},
-    {"t_mix", mxb_draw_t_mix, "it needs a sweep that changes t_mix"},
+    {"t_mix", mxb_draw_t_mix, "it needs a sweep that changes t_mix, which must be known exactly"},
     {"t_mix_slack", mxb_draw_t_mix_slack, "it needs a sweep that changes t_mix, and a claim that applies"},
     {"compare", mxb_draw_compare, "that error is not measured, or is 0 throughout"},
     {0},

@@ -122,6 +122,7 @@ mxb_status mxb_results_set_claim(mxb_results *r, size_t c, size_t index, const m
                                  const mxb_claim_input *given, mxb_error *error) {
     MXB_TEXT(why_not);
     MXB_MIXING_TIMES(mixing, given->facts.problem ? given->facts.problem->chain : NULL);
+    mixing.monitor = given->monitor;
     mxb_claim_input input = *given;
     input.mixing = mixing.chain ? &mixing : NULL;
     const size_t at = c * r->size[MXB_CLAIM] + index;

@@ -200,7 +200,8 @@ size_t mxb_mixing_axis(const mxb_results *r) {
     for (size_t axis = 0; axis < r->size[MXB_AXIS]; axis++) {
         size_t changes = 0;
         for (size_t k = 1; k < (size_t)r->axis_count[axis]; k++) {
-            changes += t_mix[mxb_case_along(r, 0, axis, k)] != t_mix[mxb_case_along(r, 0, axis, k - 1)];
+            changes +=
+                islessgreater(t_mix[mxb_case_along(r, 0, axis, k)], t_mix[mxb_case_along(r, 0, axis, k - 1)]) != 0;
         }
         changes = mxb_is_variant_axis(r, axis) ? 0 : changes;
         best = changes > most ? axis : best;

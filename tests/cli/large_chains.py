@@ -90,3 +90,9 @@ def save_features(folder, x, y):
     names = [f"x{j + 1}" for j in range(x.shape[1])]
     np.savetxt(folder / "nodes.csv", np.c_[x, y], "%.17g", ",", header=",".join([*names, "y"]), comments="")
     return {"file": "nodes.csv", "x": names, "y": "y"}
+
+
+def with_pendants(core, leave):
+    """Each state of the core gets a state beside it, which is left with the given chance."""
+    n = core.shape[0]
+    return sparse.bmat([[core, sparse.diags(leave)], [sparse.diags(leave), sparse.diags(1 - leave)]]).tocsr()

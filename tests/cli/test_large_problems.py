@@ -178,3 +178,17 @@ def test_long_set_up_shows_progress_and_answers_a_signal(tmp_path):
         assert process.wait(60) == 75
     finally:
         process.kill()
+
+
+@pytest.mark.parametrize("n", [2049, LARGE])
+def test_many_states_on_a_few_points_keep_their_least_eigenvalue_and_target(tmp_path, n):
+    weights, kernel = chains.undirected(n), {"type": "gaussian", "length": 0.5}
+    place_of, places = np.arange(n) % 4, np.arange(4.0)[:, None]
+    study = {"runs": 8, "steps": 10, "exact": False, "chain": {**save(tmp_path, weights), "mixing": "bounds"},
+             "data": save_features(tmp_path, places[place_of], np.sin(place_of)), "kernel": kernel,
+             "learner": {"lambda": 0, "step": 0.1}, "claims": [{"name": "c", "error": "total", "bound": "mu"}]}
+    results = run(tmp_path, study)
+    gram, labels = kernel_matrix(kernel, places, places).astype(float), np.sin(np.arange(4))
+    root = np.sqrt(np.bincount(place_of, np.asarray(weights.sum(1)).ravel()) / weights.sum())
+    assert results.mu.item() == pytest.approx(np.linalg.eigvalsh(root[:, None] * gram * root)[0], rel=1e-10)
+    assert results.r1.item() == pytest.approx(np.sqrt(labels @ np.linalg.solve(gram, labels)), rel=1e-10)

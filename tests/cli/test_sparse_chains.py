@@ -83,6 +83,28 @@ def test_bounds_hold_the_exact_mixing_time_and_are_not_idle(tmp_path, name):
     assert d[k == np.arange(1, len(k) + 1)].sum() <= bounded["d_sum"]
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_cluster_of_eigenvalues_does_not_hide_a_slower_state(tmp_path, seed):
+    """A Ritz value less its residual misses that state in about a third of these."""
+    generator = np.random.default_rng(seed)
+    leave = np.full(generator.choice([200, 500, 1500]), 10 ** generator.uniform(-3.5, -1.5))
+    slow = generator.integers(len(leave))
+    leave[slow] /= 1000
+    weights = chains.with_pendants(chains.undirected(len(leave), seed, degree=1), leave)
+    found = describe(tmp_path, weights, mixing="bounds")
+    law = weights[len(leave) + slow].sum() / weights.sum()
+    still_there = np.log(0.25 + law) / np.log1p(-leave[slow])
+    assert still_there <= found["t_mix_high"] <= 10 * still_there and found["t_mix_low"] <= found["t_mix_high"]
+
+
+def test_a_law_that_only_seems_settled_is_refused(tmp_path):
+    """The first half has the mass 1 / 1001, and sweeps leave it at 1 / 2."""
+    half = chains.with_pendants(chains.directed(16500, degree=2), np.full(16500, 0.01))
+    weights = sparse.block_diag([half, half]).tocsr() + chains.graph_of(66000, [0, 33000], [33000, 0], [1e-20, 1e-23])
+    refusal = call("chain", write(tmp_path, {"chain": save(tmp_path, weights)}), status=2)
+    assert "could not be found to within" in refusal.stderr
+
+
 def test_bounds_of_a_large_ring_hold_its_closed_form(tmp_path):
     """The lazy ring's d(k) is a Fourier series. With t_mix stated, only the quick bounds are found."""
     n = 20001

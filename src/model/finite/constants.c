@@ -8,12 +8,8 @@ static void describe_spectrum(mxb_problem *problem) {
     const mxb_finite *own = mxb_finite_of(problem);
     const mxb_gram *gram = own->gram;
     const double lambda = problem->learner.lambda;
-    const bool whole =
-        gram->matrix || (gram->rank > 0 && gram->residual == 0); /* else the kernel has directions below rounding */
-    size_t distinct = 0;
-    for (size_t i = 0; i < gram->states; i++) {
-        distinct += gram->twin[i] == i;
-    }
+    const bool whole = gram->whole;
+    const size_t distinct = mxb_distinct_points(gram);
     problem->constant[MXB_DIMENSION] = (double)(whole ? gram->rank : distinct);
     if (!own->spectrum || problem->learner.loss == MXB_LOGISTIC_LOSS) {
         return;
@@ -21,7 +17,8 @@ static void describe_spectrum(mxb_problem *problem) {
     const double top = pow(own->spectrum->singular[0], 2);
     const double bottom = pow(own->spectrum->singular[gram->rank - 1], 2);
     const double rounding = 4 * DBL_EPSILON * sqrt((double)gram->states);
-    problem->numerics.eigenvalue_error = rounding * (top + lambda) + (whole ? 0 : gram->residual);
+    problem->numerics.eigenvalue_error =
+        rounding * (top + lambda) + (whole ? 0 : gram->residual + (gram->rank == distinct ? bottom : 0));
     mxb_set_symmetric_spectrum(problem, lambda + (whole && bottom > rounding * top ? bottom : 0), lambda + top);
 }
 

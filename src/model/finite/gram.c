@@ -25,6 +25,14 @@ static mxb_status find_basis(mxb_arena *arena, const mxb_gram *gram, mxb_basis *
     return mxb_kernel_expand(arena, gram->kernel, domain, basis, error);
 }
 
+size_t mxb_distinct_points(const mxb_gram *gram) {
+    size_t count = 0;
+    for (size_t i = 0; i < gram->states; i++) {
+        count += gram->twin[i] == i;
+    }
+    return count;
+}
+
 /* Whether a target can be found as a sum of kernels at all the states. */
 static bool can_sum(const mxb_gram *gram) {
     return gram->states <= MOST_SUMMED_STATES ||
@@ -73,6 +81,35 @@ double mxb_gram_bytes(const mxb_gram *gram) {
            (double)(has_matrix ? gram->states : MXB_MAX(gram->exact_rank, MXB_ROW_ALIGNMENT));
 }
 
+static bool is_well_conditioned(double trace_of_inverse, double largest_diagonal) {
+    return trace_of_inverse * largest_diagonal <= WORST_CONDITIONING * WORST_CONDITIONING;
+}
+
+/* Many states may share a few points, and a short factor then misses nothing. */
+static mxb_status see_if_whole(mxb_gram *gram, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const size_t r = gram->rank;
+    if (mxb_distinct_points(gram) != r) {
+        return MXB_OK;
+    }
+    MXB_ARRAY(double, rows, &scratch, r *r);
+    MXB_ARRAY(double, matrix, &scratch, r *r);
+    MXB_ARRAY(double, eigenvalues, &scratch, r);
+    for (size_t i = 0, k = 0; i < gram->states; i++) {
+        if (gram->twin[i] == i) {
+            memcpy(rows + k++ * r, gram->features + i * r, r * sizeof *rows);
+        }
+    }
+    mxb_gemm(r, r, r, mxb_plain(rows, r), mxb_flipped(rows, r), 0, matrix, r);
+    MXB_TRY(mxb_symmetric_eigenvalues(r, matrix, eigenvalues, error));
+    double trace = 0;
+    for (size_t k = 0; k < r; k++) {
+        trace += eigenvalues[k] > 0 ? 1 / eigenvalues[k] : INFINITY;
+    }
+    gram->whole = gram->residual == 0 || is_well_conditioned(trace, mxb_largest(gram->states, gram->diagonal));
+    return MXB_OK;
+}
+
 static mxb_status try_low_rank(mxb_arena *arena, mxb_gram *gram, const mxb_monitor *monitor, mxb_error *error) {
     MXB_SCRATCH(scratch);
     const size_t n = gram->states;
@@ -90,7 +127,7 @@ static mxb_status try_low_rank(mxb_arena *arena, mxb_gram *gram, const mxb_monit
     for (size_t i = 0; i < n; i++) {
         mxb_point_at((mxb_points){factor.columns, n, factor.rank, n}, gram->twin[i], gram->features + i * gram->rank);
     }
-    return MXB_OK;
+    return see_if_whole(gram, error);
 }
 
 static mxb_status try_exact_features(mxb_arena *arena, mxb_gram *gram, mxb_error *error) {
@@ -100,6 +137,7 @@ static mxb_status try_exact_features(mxb_arena *arena, mxb_gram *gram, mxb_error
     MXB_TRY(find_basis(&scratch, gram, &basis, error));
     if (basis.count) {
         gram->rank = basis.count;
+        gram->whole = true;
         MXB_NEW(gram->features, arena, gram->states * gram->rank);
         MXB_TRY(mxb_basis_evaluate(&basis, points, gram->features, error));
     }
@@ -157,6 +195,7 @@ static mxb_status measure_residual(mxb_gram *gram, const double *matrix, const m
                           gram->residual);
     }
     gram->residual += DBL_EPSILON * gram->largest_diagonal;
+    gram->whole = gram->residual == 0; /* the kernel is 0 */
     return MXB_OK;
 }
 
@@ -169,9 +208,10 @@ static mxb_status try_values(mxb_arena *arena, mxb_gram *gram, const double *mat
     for (size_t i = 0; i < r; i++) {
         trace += mxb_dot(i + 1, factor + i * r, factor + i * r);
     }
-    if (!(trace * gram->largest_diagonal <= WORST_CONDITIONING * WORST_CONDITIONING)) {
+    if (!is_well_conditioned(trace, gram->largest_diagonal)) {
         return MXB_OK;
     }
+    gram->whole = true;
     gram->conditioning = sqrt(trace * gram->largest_diagonal);
     gram->stride = mxb_round_up(n, MXB_ROW_ALIGNMENT);
     MXB_NEW(gram->matrix, arena, n * gram->stride);

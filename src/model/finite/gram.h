@@ -17,6 +17,7 @@ typedef struct {
     size_t rank;       /* 0 if the chain is large, and the kernel has no short factor */
     double *features;  /* [states][rank]: their inner products are K, but for `residual` */
     double residual;   /* the largest entry of K that the features miss; 0 if they are exact */
+    bool whole;        /* no direction of the K_x is lost in rounding, so the least eigenvalue can be trusted */
     double *diagonal, largest_diagonal;
     size_t *twin; /* the first state with the same K_x */
 
@@ -30,6 +31,7 @@ typedef struct {
 
 /* Decides quickly how it will be factored, and refuses a kernel that cannot be used on so many states. */
 mxb_status mxb_gram_plan(mxb_gram *gram, mxb_error *error);
+size_t mxb_distinct_points(const mxb_gram *gram);
 double mxb_gram_bytes(const mxb_gram *gram);
 mxb_status mxb_gram_build(mxb_arena *arena, mxb_gram *gram, const mxb_monitor *monitor, mxb_error *error);
 

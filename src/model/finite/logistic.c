@@ -111,7 +111,7 @@ mxb_status mxb_logistic_target(const mxb_problem *problem, double lambda, double
         fit->curvature = fmax(lambda, n.step[0] - 4 * DBL_EPSILON * (double)r * n.step[r - 1]);
     }
     const mxb_gram *gram = mxb_finite_of(problem)->gram;
-    if (!converged || !(fit->curvature > 0) || (lambda == 0 && !gram->matrix && gram->residual > 0)) {
+    if (!converged || !(fit->curvature > 0) || (lambda == 0 && !gram->whole)) {
         return MXB_BAD_AT(mxb_node_place(problem->learner.section, "lambda"),
                           "at learner.lambda = %g the logistic risk has no minimiser that can be computed, as when the "
                           "labels can be separated; raise it",

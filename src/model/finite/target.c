@@ -132,7 +132,7 @@ static mxb_status solve_least_squares(mxb_problem *problem, mxb_error *error) {
     const double lambda = problem->learner.lambda;
     const double least = least_squares_target(problem, lambda, frame->target);
     const double spanned = frame->weight[frame->size - 1];
-    const bool sound = gram->matrix || gram->residual == 0;
+    const bool sound = gram->whole;
     problem->numerics.mean_curvature = lambda + (sound ? spanned * spanned : 0);
     problem->numerics.target_curvature = sound ? least : lambda;
     problem->has_target = lambda > 0;
