@@ -15,7 +15,8 @@ import xarray
 MIXBOUND = os.environ["MIXBOUND"]
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "data"
-sys.path.insert(0, str(ROOT / "tests"))  # for the package soak
+PYTHON_PACKAGE = Path(MIXBOUND).parent / "python"
+sys.path[:0] = [str(ROOT / "tests"), str(PYTHON_PACKAGE)]  # for the packages soak and mixbound
 NOT_APPLICABLE, HOLDS, UNDECIDED, REFUTED, HOLDS_ESTIMATED = range(5)
 TWO_STATES = {
     "runs": 1000, "steps": 1000,

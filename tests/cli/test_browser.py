@@ -71,7 +71,7 @@ def visit(tmp_path_factory):
 
 
 def test_every_figure_decodes_to_a_picture(visit):
-    assert len(visit["inked"]) == visit["source"].count("<img ") == 9
+    assert len(visit["inked"]) == visit["source"].count("<img ") == 10
     assert min(visit["inked"]) > 1000
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import DATA, MIXBOUND, ROOT, call
+from support import DATA, MIXBOUND, PYTHON_PACKAGE, ROOT, call
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MAN = (ROOT / "docs" / "mixbound.1").read_text().replace("\\-", "-")
@@ -20,7 +20,7 @@ def test_the_page_runs(tmp_path, page):
     from test_batches import MPI
     shutil.copytree(DATA, tmp_path / "data")
     environment = {**MPI, "PATH": f"{Path(MIXBOUND).parent}:{os.environ['PATH']}",
-                   "OMPI_MCA_rmaps_base_oversubscribe": "1"}
+                   "OMPI_MCA_rmaps_base_oversubscribe": "1", "PYTHONPATH": str(PYTHON_PACKAGE), "MPLBACKEND": "agg"}
     text = page.read_text()
     for language, block in re.findall(r"^```(sh|python|yaml)\n(.*?)^```", text, re.M | re.S):
         if language == "yaml":

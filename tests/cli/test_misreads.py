@@ -376,7 +376,7 @@ def tar_archive(file):
     (lambda file: file.write(lzma.compress(ARCS.encode())), ["XZ", "unpack"]),
     (zip_archive, ["Zip", "unpack"]),
     (tar_archive, ["tar", "unpack"]),
-    (lambda file: np.save(file, np.eye(9)), ["NumPy", "savetxt"]),
+    (lambda file: np.savez(file, np.eye(9)), ["Zip", "unpack"]),
     (lambda file: scipy.io.savemat(file, {"P": np.eye(9)}), ["MAT-file", "writematrix"]),
     (lambda file: file.write(ARCS.encode("utf-32-le")), ["binary", "UTF-8"]),
 ])

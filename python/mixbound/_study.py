@@ -1,0 +1,159 @@
+"""A study from a file or a dictionary. Its arrays go to the library in memory, and the rest as JSON."""
+
+import contextlib
+import json
+import os
+import re
+import warnings
+from ctypes import c_void_p
+from typing import Any, Iterator, Mapping, Optional, Union
+
+import numpy as np
+import pandas as pd
+
+from . import _arrays
+from ._library import FileName, InputError, call, encode, owned
+
+Study = Union[Mapping[str, Any], FileName]
+Changes = Optional[Mapping[str, Any]]
+
+_MOST_WRITTEN_OUT = 1024  # a smaller array goes into the study's text, which then reproduces the results on its own
+# The keys that take a file: by its name, and as {file: NAME}.
+_NAMING = re.compile(r"(^|\.)(file|td\.(features|reward)|quadratic\.[AB])$")
+_WRAPPING = re.compile(r"(^|\.)(matrix|data\.[xy])$")
+_BY_STATE = re.compile(r"(^|\.)(data|td|quadratic|kernel)\.(file|matrix|x|y|features|reward|A|B)$")
+
+
+def names_a_file(key: str) -> bool:
+    return bool(_NAMING.search(key))
+
+
+def _natural_order(node: object) -> Any:
+    if isinstance(node, (int, float, np.number)):
+        return [node]
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", str(node)))]
+
+
+def _is_sorted(graph: Any) -> bool:
+    keys = [_natural_order(node) for node in graph]
+    kinds = {isinstance(key[0], str) for key in keys}
+    return len(kinds) <= 1 and keys == sorted(keys)
+
+
+class Inputs:
+    """Takes the arrays out of a study's values, and leaves names in their place."""
+
+    def __init__(self, writes_out: float = _MOST_WRITTEN_OUT) -> None:
+        self.writes_out = writes_out
+        self.objects: dict[str, Any] = {}
+        self.keys: dict[str, str] = {}
+        self.plain: dict[str, Any] = {}  # the other values, by their dotted keys
+        self.by_position = False
+
+    def text_of(self, key: str, value: Any) -> bytes:
+        return encode(json.dumps(self._replace(key, value), ensure_ascii=False))
+
+    def _replace(self, key: str, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {str(name): self._replace_entry(key, str(name), item) for name, item in value.items()}
+        if isinstance(value, (np.generic, np.ndarray)) and value.ndim == 0:
+            value = np.nan if np.ma.is_masked(value) else value.item()
+        if value is None or isinstance(value, (str, bool, int, float, os.PathLike)):
+            self.plain[key] = value
+            return os.fspath(value) if isinstance(value, os.PathLike) else value
+        if isinstance(value, (pd.DataFrame, pd.Series)) or _arrays.is_sparse(value) or _arrays.is_graph(value):
+            return self._name(key, value) if self._takes_file(key) else self._replace_unnamed(key, value)
+        if not isinstance(value, (list, tuple, range)) and not hasattr(value, "__array__"):
+            raise InputError(f"{key or 'the study'} cannot be a {type(value).__name__}")
+        if hasattr(value, "__array__"):
+            value = np.asanyarray(value)
+            if self._takes_file(key) and value.size > self.writes_out and value.dtype.kind not in "OSU":
+                return self._name(key, value)
+        if key.endswith("file"):
+            return self._name(key, value)
+        self.by_position |= bool(_BY_STATE.search(key)) and any(not isinstance(item, str) for item in value)
+        return [self._replace(key + "[]", item) for item in value]
+
+    def _replace_unnamed(self, key: str, value: Any) -> Any:
+        if not isinstance(value, (pd.DataFrame, pd.Series)) or key in ("", "chain", "data"):
+            raise InputError(f"{key or 'the study'} cannot be a {type(value).__name__}; give that as a `file`")
+        return self._replace(key, value.to_numpy())
+
+    def _replace_entry(self, key: str, name: str, value: Any) -> Any:
+        if key == "sweep" and not isinstance(value, (Mapping, str)) and np.iterable(value):
+            return [self._replace(name, each) for each in value]
+        return self._replace(f"{key}.{name}" if key else name, value)
+
+    @staticmethod
+    def _takes_file(key: str) -> bool:
+        return bool(_NAMING.search(key) or _WRAPPING.search(key))
+
+    def _name(self, key: str, value: Any) -> Any:
+        name = next((name for name in self.objects if self.objects[name] is value and self.keys[name] == key), None)
+        name = name or (key if key not in self.objects else f"{key}.{len(self.objects)}")
+        self.objects[name], self.keys[name] = value, key
+        return name if _NAMING.search(key) else {"file": name}
+
+    def add_to(self, study: c_void_p) -> None:
+        for name, value in self.objects.items():
+            self._add(study, name, self.keys[name], value)
+        if self.by_position and not all(_is_sorted(value) for value in self.objects.values() if _arrays.is_graph(value)):
+            warnings.warn("the states are the graph's nodes in sorted order, which is not the graph's own order, and "
+                          "rows without labels go with sorted(graph); a frame with the nodes as its index is matched "
+                          "by name", stacklevel=5)
+
+    def _add(self, study: c_void_p, name: str, key: str, value: Any) -> None:
+        labelled = False
+        if _arrays.is_graph(value):
+            _arrays.add_graph(study, name, value, self.plain.get(key.replace(".file", ".weight")))
+        elif _arrays.is_sparse(value):
+            _arrays.add_sparse(study, name, value)
+        elif isinstance(value, (pd.DataFrame, pd.Series)):
+            labelled = self._add_frame(study, name, key, pd.DataFrame(value))
+        elif _has_text(name, value):
+            _arrays.add_table(study, name, pd.DataFrame(value).rename(columns=lambda j: f"column {j + 1}"))
+        else:
+            _arrays.add_matrix(study, name, value)
+        self.by_position |= bool(_BY_STATE.search(key)) and not labelled
+
+    def _add_frame(self, study: c_void_p, name: str, key: str, frame: Any) -> bool:
+        """Returns whether its rows are matched by name."""
+        section = key.rpartition(".")[0]
+        is_list = section.endswith("chain") and self.plain.get(section + ".type") != "matrix" and (
+            not _arrays.is_square_frame(frame) or self.plain.get(section + ".format") == "edges")
+        if key.endswith("data.file"):
+            state = self.plain.get(section + ".state")
+            keeps_index = (_arrays.is_labelled(frame) or frame.index.name is not None or state == "index") and not (
+                set(frame.index.names) & set(frame.columns))
+            _arrays.add_table(study, name, frame.reset_index() if keeps_index else frame)
+            return state is not None or section + ".y" not in self.plain  # else the rest is in a study file
+        if key.endswith("file") and is_list:
+            _arrays.add_table(study, name, frame)
+            return False
+        square = section.endswith(("chain", "kernel")) or (key.endswith("reward") and frame.shape[1] > 1)
+        _arrays.add_frame_as_matrix(study, name, frame, square)
+        return _arrays.is_labelled(frame)
+
+
+def _has_text(name: str, value: Any) -> bool:
+    array = np.asarray(value, dtype=object if isinstance(value, (list, tuple)) else None)
+    if array.dtype.kind in "OU" and array.ndim > 2:
+        raise InputError(f"{name} has {array.ndim} dimensions, and a table has two")
+    return array.dtype.kind in "OU" and any(isinstance(item, str) for item in array.flat)
+
+
+@contextlib.contextmanager
+def opened(study: Any, changes: Changes, inputs: Inputs, only_chain: bool = False) -> Iterator[c_void_p]:
+    with owned("study") as handle:
+        if isinstance(study, Mapping):
+            call("study_parse", inputs.text_of("", study), handle)
+        elif isinstance(study, (str, os.PathLike)):
+            call("study_from_chain_file" if only_chain else "study_load", encode(study), handle)
+        elif only_chain:
+            call("study_from_chain_file", encode(json.loads(inputs.text_of("chain.file", study))), handle)
+        else:
+            raise InputError(f"a study is a dictionary or a file's name, not a {type(study).__name__}")
+        for key, value in (changes or {}).items():
+            call("study_set", handle, encode(key), inputs.text_of(key, value))
+        inputs.add_to(handle)
+        yield handle

@@ -1,0 +1,132 @@
+"""The conclusion, the statements of claims, and the summary in LaTeX and Markdown."""
+
+import html
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from support import TWO_STATES, call, run, write
+
+SMALL = {**TWO_STATES, "steps": 100}
+AWKWARD = [r"a_b & 5% #1 $x$ {y} ~^\input{/no/file}", "[1] *b* <script>|`c`--\"q\"", "δ ≤ 1, é www.a.org &amp; ![i](u)"]
+
+
+def claim(name, bound, **keys):
+    return {"name": name, "error": "total", "bound": bound, **keys}
+
+
+def opening(folder, study, *flags, status=0):
+    text = call("run", write(folder, study), "-o", folder / "out.h5", "--force", *flags, status=status).stdout
+    assert call("summary", folder / "out.h5").stdout.startswith(text)
+    assert call("summary", folder / "out.h5", "--brief").stdout == text
+    return " ".join(text.split())
+
+
+def page_of(folder):
+    call("report", folder / "out.h5", "-o", folder / "out.html")
+    return (folder / "out.html").read_text()
+
+
+@pytest.mark.parametrize("change, words", [
+    ({"claims": [claim("mine", "100")]}, "Conclusion: mine and 7 other claims hold."),
+    ({"claims": [claim("a", "0"), claim("b", "0.1 * r1"), claim("c", "1", requires="td")]},
+     "Conclusion: a and b are refuted; the other 7 claims that apply hold; c does not apply."),
+    ({"claims": [claim("mine", "100")], "learner": {"step": 0.1}, "exact": False, "runs": 100},
+     "Conclusion: mine is undecided. 1 case of 100 runs"),
+    ({"claims": [claim("mine", "1e6 / t^2")], "learner": {"step": 0.1}, "exact": False},
+     "Conclusion: mine holds so far, but may fail at a later t."),
+    ({"learner": {"step": 0.1}, "exact": False}, "Conclusion: no claim applies to this study"),
+    ({"claims": [claim("mine", "0 * t_mix")], "chain": {**SMALL["chain"], "t_mix": 1}},
+     "mine is refuted (conditionally)"),
+    ({"claims": [claim("mine", "if(theta < 1, 100, 0)")], "learner": {"lambda": 0.01},
+      "sweep": {"learner.theta": [0.75, 0.9, 1]}}, "mine is refuted in 1 of 3 cases"),
+    ({"runs": 200}, "undecided at delta = 0.01; holds at delta = 0.1, 0.05")])
+def test_run_opens_with_the_conclusion(tmp_path, change, words):
+    assert words in opening(tmp_path, {**SMALL, **change})
+
+
+def test_a_warning_is_given_once_for_all_its_cases(tmp_path):
+    study = {**SMALL, "learner": {"lambda": 0.1}, "steps": 1000, "sweep": {"learner.step": [0.1, 30, 40, 50]}}
+    text = opening(tmp_path, study)
+    assert text.count("runs diverged") == 1 and "Case 1 (see also cases 2 and 3): 1,000 runs diverged" in text
+
+
+def test_a_part_is_provisional(tmp_path):
+    assert "Provisional conclusion" in opening(tmp_path, SMALL, "--shard", "0/2")
+
+
+@pytest.mark.parametrize("learner", [{"lambda": 0.1, "theta": 0.75}, {"lambda": 0.1, "theta": 1},
+                                     {"lambda": 1, "theta": 1}, {"lambda": 3, "theta": 1}])
+def test_the_stated_formulas_are_the_tested_bounds(tmp_path, learner):
+    """Each is typed back in as a user's claim."""
+    study = {**SMALL, "runs": 16, "learner": learner}
+    run(tmp_path, study)
+    claims = []
+    for name, body in re.findall(r"<dt>((?:published|sketched)\.\w+)</dt><dd>(.*?)</dd>", page_of(tmp_path), re.S):
+        assert "arXiv:2410.08361" in body and "symmetric" in body
+        statement = html.unescape(re.findall(r'"formula">(.*?)</p>', body)[-1 if learner["theta"] == 1 else 0])
+        error, bound, where = re.search(r"(\w+) <= (.*?)(?:, where (.*))?$", statement).groups()
+        terms = dict(term.split(" = ", 1) for term in where.split("; ")) if where else {"unused": 0}
+        claims.append({"name": "typed " + name, "error": error, "bound": bound, "where": terms})
+    bounds = run(tmp_path, {**study, "claims": claims}).bound
+    assert len(claims) == (4 if learner["lambda"] < 1 else 2)
+    for typed in claims:
+        assert bounds.sel(claim=typed["name"]).values == approx(bounds.sel(claim=typed["name"][6:]).values, rel=1e-12)
+
+
+def test_the_page_opens_with_the_answer_and_has_a_paragraph_for_a_review(tmp_path):
+    mine = claim("mine", "c * r1^2 / t", power=2, where={"c": "t_mix / 4"}, requires=["plain", "t >= 2"], source="Doe, Thm 1")
+    results = run(tmp_path, {**SMALL, "claims": [mine]})
+    page = page_of(tmp_path)
+    assert page.index("Conclusion: mine is refuted") < page.index("<img") < page.index("<table") < page.index("<blockquote")
+    paragraph, = map(html.unescape, re.findall("<blockquote>(.*?)</blockquote>", page))
+    for part in ("(Doe, Thm 1)", "total^2 <= c * r1^2 / t, where c = t_mix / 4", "(plain; t >= 2) are met", "seed is 1",
+                 f"t_mix = {results.t_mix.item():g}", f"r1 = {results.r1.item():.6g}", "at most 0.001"):
+        assert part in paragraph
+    times = float(re.search(r"at least (\S+) times as large", paragraph)[1])
+    assert 1 < times <= results.factor_low.sel(claim="mine").max()
+
+
+def test_colour_tells_a_tight_bound_from_a_loose_one(tmp_path):
+    claims = [claim(f"c{i}", f"{factor} * r1", error="initial", holds="surely") for i, factor in enumerate([1.1, 100, 2e4])]
+    run(tmp_path, {**SMALL, "claims": claims})
+    cells = re.findall(r'<td class="v1" style="background:#(\w\w)\w+">holds<br>([\d.,]+)<', page_of(tmp_path))[-3:]
+    assert [slack for _, slack in cells] == ["1.1", "100", "20,000"]
+    assert np.all(np.diff([int(red, 16) for red, _ in cells]) > 40)
+
+
+def test_no_slope_goes_through_two_points(tmp_path):
+    for lazy, times, fitted in (([0.5, 0.9], [1, 10, 100], False), ([0.5, 0.8, 0.9], [10, 30, 100], True)):
+        results = run(tmp_path, {**SMALL, "times": times, "sweep": {"chain.lazy": lazy}})
+        for values in (results.rate, results.t_mix_exponent):
+            assert np.isfinite(values.sel(error="sampling")).all() == fitted
+        assert np.isfinite(results.claim_rate).any() == fitted
+        assert ("fitted slope" in call("plot", tmp_path / "out.h5", "--figure", "t_mix", "--format", "csv").stdout) == fitted
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("awkward")
+    run(folder, {**SMALL, "title": "1. " + AWKWARD[0], "claims": [claim(name, "0") for name in AWKWARD]})
+    return folder
+
+
+def test_markdown_keeps_text_as_text(awkward):
+    source = call("summary", awkward / "out.h5", "--format", "markdown").stdout
+    shown = subprocess.check_output("cmark-gfm --unsafe -e table -e autolink -e strikethrough".split(), input=source, text=True)
+    assert set(re.findall(r"<(\w+)", shown)) == {"p", "table", "thead", "tbody", "tr", "th", "td"}
+    assert set(AWKWARD) <= set(map(html.unescape, re.findall("<td>(.*)</td>", shown)))
+    assert html.unescape(shown).startswith(f"<p>1. {AWKWARD[0]}</p>")
+
+
+def test_latex_compiles_and_keeps_text_as_text(awkward):
+    source = call("summary", awkward / "out.h5", "--format", "latex").stdout
+    (awkward / "t.tex").write_text("\\documentclass{article}\\pdfpagewidth=60cm\\textwidth=50cm\\begin{document}\n"
+                                   + source + "\\end{document}\n")
+    subprocess.run("pdflatex -halt-on-error -no-shell-escape t.tex".split(), cwd=awkward, check=True, stdin=subprocess.DEVNULL)
+    shown = "".join(subprocess.check_output("pdftotext -layout t.pdf -".split(), cwd=awkward, text=True).split())
+    for part in ("&5%#1", "x", "{y}", "\\input{/no/file}", "[1]*b*<script>|", '--"q"', "δ≤1", "&amp;![i](u)", "REFUTED"):
+        assert part in shown
