@@ -1,5 +1,5 @@
-# Labels: unit (C), cli (pytest), heavy (needs a browser, Slurm or packaging tools), fuzz, and variant (for the build
-# with clang, sanitizers and no MPI).
+# Labels: unit (C), cli (pytest), heavy (long, or needs a browser, Slurm or packaging tools), fuzz, and variant (for
+# the build with clang, sanitizers and no MPI).
 set(MIXBOUND_PYTHON python3 CACHE STRING "A Python that has pytest, xarray, h5py, SciPy and scikit-learn")
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
@@ -42,24 +42,23 @@ foreach(parser formula study matrix edges series columns tally)
   endif()
 endforeach()
 
+# Tests run side by side, so a thread that waits must give way.
 function(add_pytest name label)
   add_test(NAME ${name} COMMAND ${MIXBOUND_PYTHON} -B -m pytest -q -p no:cacheprovider ${ARGN}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 1200
-                       ENVIRONMENT "MIXBOUND=$<TARGET_FILE:mixbound_program>")
+                       ENVIRONMENT "MIXBOUND=$<TARGET_FILE:mixbound_program>;OMP_WAIT_POLICY=passive")
 endfunction()
 
-file(GLOB CLI_TESTS CONFIGURE_DEPENDS cli/test_*.py)
-foreach(source ${CLI_TESTS})
-  get_filename_component(name ${source} NAME_WE)
-  if(name MATCHES "browser|slurm|package")
-    add_pytest(${name} heavy ${source})
-  elseif(name MATCHES "without_mpi")
-    add_pytest(${name} variant ${source})
-  else()
-    add_pytest(${name} cli ${source})
-  endif()
+set(APART browser slurm package without_mpi)
+list(TRANSFORM APART REPLACE ".+" "--ignore=test_\\0.py")
+add_pytest(quick_tests cli -n auto --maxprocesses=4 -m "not thorough" ${APART})
+add_pytest(thorough_tests heavy -n auto --maxprocesses=4 -m thorough ${APART})
+set_tests_properties(quick_tests thorough_tests PROPERTIES RUN_SERIAL ON TIMEOUT 2400)
+foreach(name browser slurm package)
+  add_pytest(test_${name} heavy test_${name}.py)
 endforeach()
+add_pytest(test_without_mpi variant test_without_mpi.py)
 foreach(name engines continuous readers study learn)
   add_pytest(sanitized_${name} variant test_${name}.py -k "not slow and not real")
 endforeach()

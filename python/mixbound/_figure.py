@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _STYLES: dict[str, dict[str, Any]] = {
     "line": {}, "dashed": {"linestyle": "--"}, "thin_line": {"linewidth": 0.8},
     "points": {"linestyle": "", "marker": "o", "markersize": 2.5}, "joined_points": {"marker": "o", "markersize": 3},
-    "rungs": {"linestyle": ":", "marker": "o"}, "line_in_band": {}}
+    "rungs": {"linestyle": ":", "linewidth": 0.5, "marker": "o"}, "line_in_band": {}}
 _DASHES = ["-", "--", ":", "-.", (0, (2, 1.5)), (0, (8, 2)), (0, (4, 1.5, 1, 1, 1, 1.5)), (0, (1, 4))]
 
 
@@ -50,6 +50,16 @@ def _label_rungs(axes: Any, series: dict[str, Any]) -> None:
     axes.set(yticks=[], ylim=(-0.4, len(series["y"]) - 0.3))
 
 
+def _add_ticks(axis: Any) -> None:
+    """A short logarithmic axis would have only a number or two."""
+    from matplotlib import ticker
+    low, high = axis.get_view_interval()
+    if axis.get_scale() == "log" and 6 * low < high < 300 * low:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter(ticker.NullFormatter())
+
+
 def _draw(axes: Any, figure: dict[str, Any]) -> None:
     notes = textwrap.wrap(("These results are partial. " if figure["partial"] else "") + figure["notes"], 75)
     axes.set(xscale="log" if figure["log_x"] else "linear", yscale="log" if figure["log_y"] else "linear",
@@ -62,6 +72,8 @@ def _draw(axes: Any, figure: dict[str, Any]) -> None:
     drawn = [(_draw_series(axes, series, i, least), series["name"]) for i, series in enumerate(figure["series"])]
     if figure["log_y"] and least < figure["y_floor"] < axes.dataLim.y1:
         axes.set_ylim(figure["y_floor"], axes.dataLim.y1 * (axes.dataLim.y1 / figure["y_floor"]) ** 0.03)
+    _add_ticks(axes.xaxis)
+    _add_ticks(axes.yaxis)
     if figure["series"][0]["mark"] == "rungs":
         _label_rungs(axes, figure["series"][0])
     handles = [handle for handle, name in drawn if name]

@@ -97,7 +97,8 @@ void mxb_say_conclusion(mxb_text *list, const mxb_results *r) {
         }
         mxb_put(list, !group.conditional ? "" : group.count > 1 ? " (some conditionally)" : " (conditionally)");
     }
-    mxb_put(list, clauses ? "." : "no claim applies to this study, so it has errors but no verdict.");
+    mxb_put(list,
+            clauses ? "." : "no claim applies to this study, so there is no verdict, and only its errors are given.");
     mxb_end_sentence(list);
 }
 

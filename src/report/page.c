@@ -29,7 +29,8 @@ static const char HEAD[] =
     "white-space:nowrap;color:#1b1b1b}.key{line-height:2}\n"
     "blockquote{margin:1em 0;padding:.6em 1em;max-width:58em;border-left:5px solid #D55E00;background:#fbf4ef;"
     "user-select:all}\n"
-    ".lines table{white-space:normal;overflow-wrap:normal}dt{font-weight:600;margin-top:1em}dd{margin:.2em 0 0 1em}dd "
+    ".lines td:nth-child(n+3){white-space:nowrap}h1{line-height:1.2}.lines "
+    "table{white-space:normal;overflow-wrap:normal}dt{font-weight:600;margin-top:1em}dd{margin:.2em 0 0 1em}dd "
     "p{margin:.2em 0}.formula{font:14px/1.5 ui-monospace,monospace}\n"
     "details{border-bottom:1px solid #e3e3e3;padding:.4em 0}summary{cursor:pointer;font-weight:600}\n"
     "pre{background:#f4f4f4;padding:.8em;white-space:pre-wrap;font-size:14px}\n</style>\n";

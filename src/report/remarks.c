@@ -138,6 +138,10 @@ static bool is_passed_over(const mxb_results *r, size_t c, size_t claim) {
     return r->claim_quiet[claim] > 0 && r->applies[c * r->size[MXB_CLAIM] + claim] == 0;
 }
 
+static bool is_unsaid(const mxb_results *r, size_t c, size_t claim, const bool *wanted) {
+    return is_passed_over(r, c, claim) || (wanted && !wanted[claim]);
+}
+
 static void say_sources(mxb_text *list, const mxb_results *r, size_t c) {
     size_t passed_over = 0;
     for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
@@ -155,18 +159,18 @@ static void say_sources(mxb_text *list, const mxb_results *r, size_t c) {
 }
 
 /* Claims that share a note share a sentence. */
-void mxb_say_notes(mxb_text *list, const mxb_results *r, size_t c) {
+void mxb_say_notes(mxb_text *list, const mxb_results *r, size_t c, const bool *wanted) {
     const char *const *notes = r->claim_note + c * r->size[MXB_CLAIM];
     const double *applies = r->applies + c * r->size[MXB_CLAIM];
     for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
         const mxb_claim *built_in = mxb_built_in_claim_named(r->claim[claim]);
-        bool said = !notes[claim][0] || is_passed_over(r, c, claim) ||
+        bool said = !notes[claim][0] || is_unsaid(r, c, claim, wanted) ||
                     (built_in && mxb_claim_fails_quietly(built_in, notes[claim]));
         for (size_t earlier = 0; earlier < claim; earlier++) {
-            said = said || (mxb_same(notes[earlier], notes[claim]) && !is_passed_over(r, c, earlier));
+            said = said || (mxb_same(notes[earlier], notes[claim]) && !is_unsaid(r, c, earlier, wanted));
         }
         for (size_t other = claim; !said && other < r->size[MXB_CLAIM]; other++) {
-            if (mxb_same(notes[other], notes[claim]) && !is_passed_over(r, c, other)) {
+            if (mxb_same(notes[other], notes[claim]) && !is_unsaid(r, c, other, wanted)) {
                 mxb_putf(list, "%s%s", other > claim ? ", " : "", r->claim[other]);
             }
         }
@@ -175,6 +179,10 @@ void mxb_say_notes(mxb_text *list, const mxb_results *r, size_t c) {
             mxb_end_sentence(list);
         }
     }
+}
+
+static void say_all_notes(mxb_text *list, const mxb_results *r, size_t c) {
+    mxb_say_notes(list, r, c, NULL);
 }
 
 static void say_floors(mxb_text *list, const mxb_results *r, size_t c) {
@@ -268,7 +276,7 @@ const mxb_remark mxb_remarks[] = {
     {say_few_runs, MXB_WARNING},
     {say_samples_used, MXB_WARNING},
     {say_sources, MXB_DETAIL},
-    {mxb_say_notes, MXB_DETAIL},
+    {say_all_notes, MXB_DETAIL},
     {say_divergence, MXB_WARNING, true},
     {say_no_target, MXB_WARNING, true},
     {say_absent_errors, MXB_WARNING, true},

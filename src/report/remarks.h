@@ -19,7 +19,7 @@ extern const size_t mxb_remark_count;
 /* How often to ask for it in a case: once for each claim, once, or never. */
 size_t mxb_subjects_of(const mxb_remark *kind, const mxb_results *r);
 void mxb_say_remark(mxb_text *list, const mxb_remark *kind, const mxb_results *r, size_t c, size_t claim);
-/* Why claims do not apply, and what verdicts rest on. */
-void mxb_say_notes(mxb_text *list, const mxb_results *r, size_t c);
+/* Why claims do not apply, and what verdicts rest on. wanted[claim] chooses among them, unless it is NULL. */
+void mxb_say_notes(mxb_text *list, const mxb_results *r, size_t c, const bool *wanted);
 
 #endif

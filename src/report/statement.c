@@ -126,12 +126,21 @@ static void put_instance(mxb_text *list, const mxb_results *r, size_t c) {
     mxb_put(list, ".");
 }
 
+/* It is left out where the floor could account for a hundredth of it, and else rounded down by more than that. */
 static void put_size_of_failure(mxb_text *list, const mxb_results *r, size_t test) {
     const double factor = r->claim_mode[mxb_claim_of(r, test)] == MXB_SURELY ? r->factor[test] : r->factor_low[test];
-    if (factor > 1.01 && isfinite(factor)) {
-        const double rounded_down = factor * 0.995;
+    size_t time = 0;
+    while (time < r->size[MXB_T] && r->t[time] != r->slack_t[test]) {
+        time++;
+    }
+    if (!(factor > 1.05) || isinf(factor) || time == r->size[MXB_T]) {
+        return;
+    }
+    const mxb_wide size = mxb_wide_times(mxb_get_bound(r, test * r->size[MXB_T] + time), factor);
+    const mxb_floor floor = mxb_test_floor(r, test, time);
+    if (mxb_wide_less(mxb_floor_at(&floor, size), mxb_wide_times(size, 0.01))) {
         mxb_putf(list, " To hold, the bound on the error would have to be at least %s times as large.",
-                 mxb_short(rounded_down, 3).text);
+                 mxb_short(0.98 * factor, 3).text);
     }
 }
 

@@ -63,10 +63,10 @@ static void put_brief(mxb_text *out, const mxb_results *r) {
     say_opening(&work, r);
     put_sentences(out, &work, "");
     mxb_tabulate_verdicts(&table, r);
-    put_table(out, &table, "  ");
+    put_table(out, &table, "");
     if (!r->work.retested) {
         mxb_tabulate_comparison(&table, r);
-        put_table(out, &table, "  ");
+        put_table(out, &table, "");
     }
     mxb_say_main_refutations(&work, r);
     mxb_say_warnings(&work, r);

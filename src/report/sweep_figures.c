@@ -55,7 +55,7 @@ static mxb_status add_across(const mxb_view *v, const double *x, size_t claim, m
 static mxb_status add_fit(const mxb_view *v, const double *x, mxb_figure *figure, mxb_error *error) {
     const mxb_series *points = &figure->series[0];
     const mxb_trend line = mxb_fit_across(v->results, v->c, v->axis, v->error, x);
-    if (!figure->log_x || isnan(line.slope) || points->count == 0) {
+    if (!figure->log_x || isnan(line.slope) || line.too_few || points->count == 0) {
         return MXB_OK;
     }
     MXB_TEXT(label);

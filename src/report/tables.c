@@ -1,8 +1,6 @@
 /* The tables of claims, errors and trends. */
 #include "report/words.h"
 
-enum { MOST_COMPARED = 16 }; /* cases, in the opening of a summary */
-
 static mxb_word rate_word(double rate, double error, bool no_power_law) {
     return no_power_law ? (mxb_word){"no power law"} : mxb_estimate(rate, error);
 }
@@ -39,7 +37,9 @@ static void tabulate_test(mxb_text_table *table, const mxb_results *r, size_t c,
         mxb_cellf(table, "%s [%s, %s]", mxb_short(r->factor[test], 3).text, mxb_short(r->factor_low[test], 3).text,
                   mxb_short(r->factor_high[test], 3).text);
     }
-    if (r->claim_no_power_law[test] > 0 && r->no_power_law[error] > 0) {
+    if (!mxb_has_times_for_rates(r, c)) {
+        mxb_cell_text(table, "-");
+    } else if (r->claim_no_power_law[test] > 0 && r->no_power_law[error] > 0) {
         mxb_cell_text(table, "no power laws");
     } else {
         mxb_cellf(
@@ -64,7 +64,7 @@ void mxb_tabulate_claims(mxb_text_table *table, const mxb_results *r, size_t c) 
     }
 }
 
-static void put_quantile(mxb_text_table *table, const mxb_results *r, size_t c, size_t error, double above) {
+void mxb_cell_quantile(mxb_text_table *table, const mxb_results *r, size_t c, size_t error, double above) {
     const size_t p = mxb_find_p(r, above);
     const bool beyond = above < 0.5 && r->quantiles_beyond_runs[c * r->size[MXB_P] + p] > 0;
     mxb_cellf(table, "%s%s", beyond ? "at least " : "",
@@ -80,13 +80,15 @@ void mxb_tabulate_errors(mxb_text_table *table, const mxb_results *r, size_t c) 
         const size_t fit = c * r->size[MXB_ERROR] + error;
         if (mxb_is_measured(r, c, error)) {
             mxb_cell_text(table, r->error[error]);
-            put_quantile(table, r, c, error, 0.5);
-            put_quantile(table, r, c, error, 0.05);
+            mxb_cell_quantile(table, r, c, error, 0.5);
+            mxb_cell_quantile(table, r, c, error, 0.05);
             mxb_cell_number(table, r->largest[at], 3);
             mxb_cell_number(table, sqrt(r->mean_square[at]), 4);
             mxb_cell_number(table, sqrt(r->exact_mean_square[at]), 4);
             mxb_cell_number(table, mxb_standard_errors_off(r, error, at), 2);
-            mxb_cell_text(table, rate_word(r->rate[fit], r->rate_se[fit], r->no_power_law[fit] > 0).text);
+            mxb_cell_text(table, !mxb_has_times_for_rates(r, c)
+                                     ? "-"
+                                     : rate_word(r->rate[fit], r->rate_se[fit], r->no_power_law[fit] > 0).text);
             mxb_end_row(table);
         }
     }
@@ -95,43 +97,6 @@ void mxb_tabulate_errors(mxb_text_table *table, const mxb_results *r, size_t c) 
         for (size_t column = 1; column < 8; column++) { /* it has a number only under "exact" */
             mxb_cell_text(table, column == 5 ? mxb_short(r->exact_bias[c * r->size[MXB_T] + last], 4).text : "");
         }
-        mxb_end_row(table);
-    }
-}
-
-bool mxb_is_comparison(const mxb_results *r) {
-    bool variants = false;
-    bool claims = false;
-    for (size_t axis = 0; axis < r->size[MXB_AXIS]; axis++) {
-        variants |= mxb_is_variant_axis(r, axis);
-    }
-    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
-        claims |= mxb_claim_ever_applies(r, claim);
-    }
-    return variants || !claims;
-}
-
-void mxb_tabulate_comparison(mxb_text_table *table, const mxb_results *r) {
-    const size_t error = mxb_compared_error(r);
-    if (!mxb_is_comparison(r) || r->size[MXB_CASE] > MOST_COMPARED) {
-        return;
-    }
-    mxb_cell_text(table, "case");
-    mxb_cell_text(table, "last t");
-    mxb_cell_text(table, "samples");
-    mxb_cellf(table, "median %s", r->error[error]);
-    mxb_header_row(table, "95% below");
-    for (size_t c = 0; c < r->size[MXB_CASE]; c++) {
-        MXB_TEXT(name);
-        const size_t last = mxb_case_times(r, c) - 1;
-        const double samples = r->samples[c * r->size[MXB_T] + last];
-        mxb_put_case_name(&name, r, c);
-        table->failed |= name.failed;
-        mxb_cellf(table, "%zu%s%s", c, name.length ? ": " : "", mxb_text_string(&name));
-        mxb_cell_text(table, mxb_grouped(r->t[last]).text);
-        mxb_cell_text(table, samples < 0 ? "-" : mxb_grouped(samples).text);
-        put_quantile(table, r, c, error, 0.5);
-        put_quantile(table, r, c, error, 0.05);
         mxb_end_row(table);
     }
 }
@@ -165,7 +130,7 @@ void mxb_tabulate_trends(mxb_text_table *table, const mxb_results *r) {
             mxb_cellf(table, "%zu", c);
             for (size_t error = next_fitted(r, 0); error < r->size[MXB_ERROR]; error = next_fitted(r, error + 1)) {
                 const mxb_trend trend = mxb_fit_across(r, c, axis, error, r->constant[against]);
-                mxb_cell_text(table, rate_word(trend.slope, trend.error, trend.misses).text);
+                mxb_cell_text(table, trend.too_few ? "-" : rate_word(trend.slope, trend.error, trend.misses).text);
             }
             mxb_end_row(table);
         }
@@ -199,7 +164,7 @@ static void put_count(mxb_text_table *table, const mxb_results *r, size_t claim,
     mxb_cellf(table, "%zu%s%s", count, mxb_text_string(&details), details.length ? ")" : "");
 }
 
-static void put_least_slack(mxb_text_table *table, const mxb_results *r, size_t claim) {
+void mxb_cell_least_slack(mxb_text_table *table, const mxb_results *r, size_t claim) {
     double slack = NAN;
     size_t least_sure = mxb_at_test(r, 0, claim, 0);
     for (size_t c = 0; c < r->size[MXB_CASE]; c++) {
@@ -209,74 +174,6 @@ static void put_least_slack(mxb_text_table *table, const mxb_results *r, size_t 
         }
     }
     mxb_cell_text(table, mxb_slack_word(r, least_sure, slack).text);
-}
-
-/* " at delta = 0.01, 0.05", unless every delta has the verdict. */
-static void put_deltas(mxb_text *out, const mxb_results *r, size_t claim, mxb_verdict verdict) {
-    const double *verdicts = r->verdict + mxb_at_test(r, 0, claim, 0);
-    size_t count = 0;
-    for (size_t d = 0; d < r->size[MXB_DELTA]; d++) {
-        count += verdicts[d] == verdict;
-    }
-    for (size_t d = 0, said = 0; count < r->size[MXB_DELTA] && d < r->size[MXB_DELTA]; d++) {
-        if (verdicts[d] == verdict) {
-            mxb_putf(out, "%s%s", said++ ? ", " : " at delta = ", mxb_exact(r->delta[d]).text);
-        }
-    }
-}
-
-/* A sweep counts each case's gravest verdict, and a single case names the deltas. */
-static void put_share(mxb_text *out, const mxb_results *r, size_t claim, mxb_verdict verdict) {
-    const size_t cases = r->size[MXB_CASE];
-    size_t count = 0;
-    bool so_far = false;
-    bool conditional = false;
-    for (size_t c = 0; c < cases; c++) {
-        size_t worst = 0;
-        const bool counts = mxb_worst_verdict(r, c, claim, &worst) == verdict || cases == 1;
-        bool found = false;
-        for (size_t test = mxb_at_test(r, c, claim, 0); counts && test < mxb_at_test(r, c, claim + 1, 0); test++) {
-            found |= r->verdict[test] == verdict;
-            so_far |= r->verdict[test] == verdict && mxb_holds_so_far(r, test);
-            conditional |= r->verdict[test] == verdict && mxb_is_conditional(r, test);
-        }
-        count += found;
-    }
-    if (count == 0) {
-        return;
-    }
-    const bool first = out->length == 0;
-    mxb_putf(out, "%s%s%s%s", first ? "" : "; ", verdict == MXB_REFUTED ? "REFUTED" : mxb_verdict_words(verdict),
-             so_far ? " so far" : "", conditional ? " (conditional)" : "");
-    if (cases == 1) {
-        put_deltas(out, r, claim, verdict);
-    } else if (first) {
-        mxb_putf(out, " in %zu of %zu cases", count, cases);
-    } else {
-        mxb_putf(out, " in %zu", count);
-    }
-}
-
-void mxb_tabulate_verdicts(mxb_text_table *table, const mxb_results *r) {
-    static const mxb_verdict order[] = {MXB_REFUTED, MXB_UNDECIDED, MXB_HOLDS_ESTIMATED, MXB_HOLDS, MXB_NOT_APPLICABLE};
-    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
-        if (!mxb_is_worth_showing(r, claim)) {
-            continue;
-        }
-        if (table->cells == 0) {
-            mxb_header_row(table, mxb_results_are_finished(r) ? "claim|verdict|least slack"
-                                                              : "claim|provisional verdict|least slack");
-        }
-        MXB_TEXT(words);
-        for (size_t i = 0; i < MXB_COUNT(order); i++) {
-            put_share(&words, r, claim, order[i]);
-        }
-        table->failed |= words.failed;
-        mxb_cell_text(table, r->claim[claim]);
-        mxb_cell_text(table, mxb_text_string(&words));
-        put_least_slack(table, r, claim);
-        mxb_end_row(table);
-    }
 }
 
 void mxb_tabulate_overview(mxb_text_table *table, const mxb_results *r) {
@@ -300,7 +197,7 @@ void mxb_tabulate_overview(mxb_text_table *table, const mxb_results *r) {
                     put_count(table, r, claim, columns[i]);
                 }
             }
-            put_least_slack(table, r, claim);
+            mxb_cell_least_slack(table, r, claim);
             mxb_end_row(table);
         }
     }

@@ -81,5 +81,10 @@ void mxb_put_verdict_grid(mxb_text *out, const mxb_results *r) {
         }
     }
     mxb_put(out, "</tr></table></div>\n");
-    put_key(out);
+    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
+        if (mxb_claim_ever_applies(r, claim)) {
+            put_key(out);
+            return;
+        }
+    }
 }

@@ -41,14 +41,14 @@ static void say_warning(mxb_text *list, const mxb_remark *kind, const mxb_result
 }
 
 /* Cases that share a note share a sentence. */
-static void say_shared_notes(mxb_text *list, const mxb_results *r) {
+static void say_shared_notes(mxb_text *list, const mxb_results *r, const bool *wanted) {
     MXB_TEXT(own);
     MXB_TEXT(kept);
     mxb_case_list cases[MOST_NOTES] = {{0}};
     bool more = false;
     for (size_t c = 0; c < r->size[MXB_CASE]; c++) {
         mxb_text_clear(&own);
-        mxb_say_notes(&own, r, c);
+        mxb_say_notes(&own, r, c, wanted);
         MXB_EACH_SENTENCE(sentence, &own) {
             size_t index = 0;
             bool found = false;
@@ -87,5 +87,14 @@ void mxb_say_warnings(mxb_text *list, const mxb_results *r) {
             say_warning(list, kind, r, claim);
         }
     }
-    say_shared_notes(list, r);
+    /* Why the built-in claims never apply is worth a word only if the study is about nothing else. */
+    MXB_SCRATCH(scratch);
+    bool *shown = mxb_arena_alloc(&scratch, r->size[MXB_CLAIM], sizeof *shown);
+    bool has_other_aim = mxb_has_variants(r);
+    for (size_t claim = 0; shown && claim < r->size[MXB_CLAIM]; claim++) {
+        shown[claim] = mxb_is_worth_showing(r, claim);
+        has_other_aim |= shown[claim] && !mxb_built_in_claim_named(r->claim[claim]);
+    }
+    list->failed |= !shown;
+    say_shared_notes(list, r, has_other_aim ? shown : NULL);
 }

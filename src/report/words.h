@@ -43,6 +43,9 @@ void mxb_say_unequal_samples(mxb_text *list, const mxb_results *r, size_t c, siz
 /* How to read the tables. */
 void mxb_say_legend(mxb_text *list, const mxb_results *r);
 
+/* At the case's last t. */
+void mxb_cell_quantile(mxb_text_table *table, const mxb_results *r, size_t c, size_t error, double above);
+void mxb_cell_least_slack(mxb_text_table *table, const mxb_results *r, size_t claim);
 /* Its first MXB_MAIN_COLUMNS columns fit on paper. */
 void mxb_tabulate_claims(mxb_text_table *table, const mxb_results *r, size_t c);
 void mxb_tabulate_errors(mxb_text_table *table, const mxb_results *r, size_t c);
@@ -96,6 +99,7 @@ static inline bool mxb_is_worth_showing(const mxb_results *r, size_t claim) {
     return mxb_is_named_by_study(r, claim) || mxb_claim_ever_applies(r, claim);
 }
 
+bool mxb_has_variants(const mxb_results *r);
 /* Whether the study is more about its errors than about claims: it has variants, or no claim applies. */
 bool mxb_is_comparison(const mxb_results *r);
 /* The error that a figure of case c shows unless one is chosen. */

@@ -59,15 +59,6 @@ static void blank_counts(mxb_results *r, size_t c, size_t claim) {
     }
 }
 
-static void blank_rates(mxb_results *r, size_t c) {
-    for (size_t at = c * r->size[MXB_ERROR]; at < (c + 1) * r->size[MXB_ERROR]; at++) {
-        r->rate[at] = r->rate_se[at] = NAN;
-    }
-    for (size_t test = mxb_at_test(r, c, 0, 0); test < mxb_at_test(r, c + 1, 0, 0); test++) {
-        r->claim_rate[test] = NAN;
-    }
-}
-
 void mxb_qualify_case(mxb_results *r, size_t c, const mxb_tally *tally) {
     for (size_t p = 0; p < r->size[MXB_P]; p++) {
         r->quantiles_beyond_runs[c * r->size[MXB_P] + p] = is_beyond_runs(tally->runs, r->above_p[p]);
@@ -84,9 +75,6 @@ void mxb_qualify_case(mxb_results *r, size_t c, const mxb_tally *tally) {
         for (size_t delta = 0; r->applies[c * r->size[MXB_CLAIM] + claim] > 0 && delta < r->size[MXB_DELTA]; delta++) {
             qualify_test(r, c, claim, delta, tally);
         }
-    }
-    if (!mxb_has_times_for_rates(r, c)) { /* only now, since a warning of a crossing is still worth giving */
-        blank_rates(r, c);
     }
 }
 

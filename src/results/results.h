@@ -326,9 +326,10 @@ typedef struct {
     double slope, error;
     double offset; /* of the line, in logarithms */
     bool misses;   /* the line misses a point by far, so no power law fits */
+    bool too_few;  /* it rests on fewer than MXB_LEAST_FITTED points */
 } mxb_trend;
 
-enum { MXB_LEAST_FITTED = 3 }; /* points; two lie on a line whatever the law */
+enum { MXB_LEAST_FITTED = 3 }; /* points of a slope that is shown; two lie on a line whatever the law */
 
 bool mxb_has_times_for_rates(const mxb_results *r, size_t c);
 /* Fits the rate in t of each error of a case. */

@@ -247,7 +247,8 @@ mxb_trend mxb_fit_across(const mxb_results *r, size_t c, size_t axis, size_t err
         weights[count] = log(x[mxb_case_along(r, c, axis, k)]);
         count += isfinite(weights[count]) != 0;
     }
-    double slope = count_distinct(count, weights) >= MXB_LEAST_FITTED ? 0 : NAN;
+    const bool too_few = count_distinct(count, weights) < MXB_LEAST_FITTED;
+    double slope = count > 1 ? 0 : NAN;
     mxb_slope_weights(count, weights, weights);
     double sum_x = 0;
     double sum_y = 0;
@@ -275,5 +276,6 @@ mxb_trend mxb_fit_across(const mxb_results *r, size_t c, size_t axis, size_t err
                            (sum_y - slope * sum_x) / (double)count, false};
         line.misses = misses_a_point(r, c, axis, error, x, &line);
     }
+    line.too_few = too_few;
     return line;
 }

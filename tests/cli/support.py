@@ -15,6 +15,7 @@ import xarray
 MIXBOUND = os.environ["MIXBOUND"]
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "data"
+FINDINGS = " ".join((ROOT / "docs/findings.md").read_text().replace("−", "-").split())
 PYTHON_PACKAGE = Path(MIXBOUND).parent / "python"
 sys.path[:0] = [str(ROOT / "tests"), str(PYTHON_PACKAGE)]  # for the packages soak and mixbound
 NOT_APPLICABLE, HOLDS, UNDECIDED, REFUTED, HOLDS_ESTIMATED = range(5)

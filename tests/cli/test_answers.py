@@ -34,16 +34,16 @@ def page_of(folder):
     ({"claims": [claim("mine", "100")]}, "Conclusion: mine and 7 other claims hold."),
     ({"claims": [claim("a", "0"), claim("b", "0.1 * r1"), claim("c", "1", requires="td")]},
      "Conclusion: a and b are refuted; the other 7 claims that apply hold; c does not apply."),
-    ({"claims": [claim("mine", "100")], "learner": {"step": 0.1}, "exact": False, "runs": 100},
+    ({"claims": [claim("mine", "100")], "learner": {"lambda": 0.1, "step": 0.1}, "exact": False, "runs": 100},
      "Conclusion: mine is undecided. 1 case of 100 runs"),
-    ({"claims": [claim("mine", "1e6 / t^2")], "learner": {"step": 0.1}, "exact": False},
+    ({"claims": [claim("mine", "1e6 / t^2")], "learner": {"lambda": 0.1, "step": 0.1}, "exact": False},
      "Conclusion: mine holds so far, but may fail at a later t."),
-    ({"learner": {"step": 0.1}, "exact": False}, "Conclusion: no claim applies to this study"),
+    ({"learner": {"lambda": 0.1, "step": 0.1}, "exact": False}, "Conclusion: no claim applies to this study"),
     ({"claims": [claim("mine", "0 * t_mix")], "chain": {**SMALL["chain"], "t_mix": 1}},
      "mine is refuted (conditionally)"),
     ({"claims": [claim("mine", "if(theta < 1, 100, 0)")], "learner": {"lambda": 0.01},
       "sweep": {"learner.theta": [0.75, 0.9, 1]}}, "mine is refuted in 1 of 3 cases"),
-    ({"runs": 200}, "undecided at delta = 0.01; holds at delta = 0.1, 0.05")])
+    ({"runs": 200}, "undecided (too few runs) at delta = 0.01; holds at delta = 0.1, 0.05")])
 def test_run_opens_with_the_conclusion(tmp_path, change, words):
     assert words in opening(tmp_path, {**SMALL, **change})
 
@@ -91,8 +91,10 @@ def test_the_page_opens_with_the_answer_and_has_a_paragraph_for_a_review(tmp_pat
 
 
 def test_colour_tells_a_tight_bound_from_a_loose_one(tmp_path):
-    claims = [claim(f"c{i}", f"{factor} * r1", error="initial", holds="surely") for i, factor in enumerate([1.1, 100, 2e4])]
-    run(tmp_path, {**SMALL, "claims": claims})
+    """After one step of size 1, the sampling error is the noise."""
+    claims = [claim(f"c{i}", bound, error="sampling") for i, bound in enumerate([1.1, 100, 2e4])]
+    run(tmp_path, {**SMALL, "steps": 2, "chain": {"type": "matrix", "matrix": [[1]]}, "claims": claims,
+                   "data": {"y": [0], "noise": {"type": "sign", "size": 1}}, "learner": {"lambda": 0.1, "step": 1}})
     cells = re.findall(r'<td class="v1" style="background:#(\w\w)\w+">holds<br>([\d.,]+)<', page_of(tmp_path))[-3:]
     assert [slack for _, slack in cells] == ["1.1", "100", "20,000"]
     assert np.all(np.diff([int(red, 16) for red, _ in cells]) > 40)
@@ -100,10 +102,9 @@ def test_colour_tells_a_tight_bound_from_a_loose_one(tmp_path):
 
 def test_no_slope_goes_through_two_points(tmp_path):
     for lazy, times, fitted in (([0.5, 0.9], [1, 10, 100], False), ([0.5, 0.8, 0.9], [10, 30, 100], True)):
-        results = run(tmp_path, {**SMALL, "times": times, "sweep": {"chain.lazy": lazy}})
-        for values in (results.rate, results.t_mix_exponent):
-            assert np.isfinite(values.sel(error="sampling")).all() == fitted
-        assert np.isfinite(results.claim_rate).any() == fitted
+        run(tmp_path, {**SMALL, "times": times, "sweep": {"chain.lazy": lazy}})
+        for view in (call("summary", tmp_path / "out.h5").stdout, page_of(tmp_path)):
+            assert bool(re.search(r"\d \+- \d", view)) == ("t_mix^s" in view) == ("0.75 / " in view) == fitted
         assert ("fitted slope" in call("plot", tmp_path / "out.h5", "--figure", "t_mix", "--format", "csv").stdout) == fitted
 
 
@@ -122,6 +123,7 @@ def test_markdown_keeps_text_as_text(awkward):
     assert html.unescape(shown).startswith(f"<p>1. {AWKWARD[0]}</p>")
 
 
+@pytest.mark.thorough
 def test_latex_compiles_and_keeps_text_as_text(awkward):
     source = call("summary", awkward / "out.h5", "--format", "latex").stdout
     (awkward / "t.tex").write_text("\\documentclass{article}\\pdfpagewidth=60cm\\textwidth=50cm\\begin{document}\n"

@@ -124,6 +124,7 @@ def test_runs_decide_kernel_regression_on_a_chain(tmp_path):
     assert list(judge(tmp_path, {**study, "exact": False}, truth, [0.8, 1.2]).verdict) == [REFUTED, HOLDS_ESTIMATED]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("noise, variance", [({"type": "normal", "size": 1}, 1),
                                              ({"type": "student", "size": 1, "degrees": 2.2}, 11)])
 def test_a_claim_at_the_true_mean_is_seldom_refuted(tmp_path, noise, variance):

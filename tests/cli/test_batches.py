@@ -63,7 +63,7 @@ def test_threads_extension_and_ranks_give_the_same_bits(study):
     for runs in (1000, 1003, 2500, 50):
         call("run", study, "-o", "grown.h5", "--set", f"runs={runs}")
     call("run", study, "-o", "ranks.h5", "--set", "runs=1000", prefix=mpirun(2), env=MPI)
-    assert call("run", study, "-o", "ranks.h5", prefix=mpirun(3), env=MPI).stdout.count("Case 0") == 1
+    assert call("run", study, "-o", "ranks.h5", prefix=mpirun(3), env=MPI).stdout.count("Conclusion") == 1
     assert root_variables("grown.h5") == root_variables("ranks.h5") == expected
 
 
@@ -119,6 +119,7 @@ def test_parts_from_different_cpus_merge_and_say_so(study):
     assert ("different kinds of CPU" in " ".join(call("merge", "-o", "c.h5", "a.h5", "b.h5").stdout.split())) != same
 
 
+@pytest.mark.thorough
 def test_twenty_kills_lose_nothing(study):
     flags = ["--set", "steps=1e5", "--set", "exact=false"]
     moments, done = random.Random(1), 0
@@ -144,6 +145,7 @@ def test_a_signal_saves_even_within_an_endless_run(study, number):
     assert "saved" in process.communicate(timeout=60)[1] and process.returncode == 75
 
 
+@pytest.mark.thorough
 def test_time_limits(study):
     assert "no block of runs" in call("run", study, *ENDLESS, "--time-limit", "0.5s", status=1).stderr
     many = ["--set", "runs=1e9", "--set", "keep_runs=false", "--set", "exact=false", "--time-limit", "2s"]
@@ -153,6 +155,7 @@ def test_time_limits(study):
     assert 0 < before < runs_in("study.h5")
 
 
+@pytest.mark.thorough
 def test_ranks_checkpoint_and_resume_after_one_is_killed(study):
     process = start(study, *LONG, "--set", "runs=20000", "--checkpoint-every", "0.05", prefix=mpirun(3))
     wait_for(lambda: os.path.exists("study.h5") and runs_in("study.h5") > 0)

@@ -109,6 +109,7 @@ BREAKS = {
     "step < 1 / (2 * eta)": ["learner.step=0.5 / eta"], "step < 1 / c_k^2": ["learner.step=1 / c_k^2"]}
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", ENTRIES)
 def test_each_condition_can_fail(tmp_path, name):
     for condition in ENTRIES[name]["requires"]:
@@ -194,6 +195,7 @@ def test_patil_theorem_2_fails_for_its_start_too(tmp_path):
     assert found.exceedances / found.runs == pytest.approx(0.056, abs=0.006)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", ["patil2023.thm1", "patil2023.thm2"])
 def test_the_hunt_refutes_them_but_not_with_the_factor_phi_max(tmp_path, name):
     """Theorem 2 has a second fault, which shows only from another start than 0."""

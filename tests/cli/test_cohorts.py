@@ -61,6 +61,7 @@ def test_each_case_has_its_own_noise(tmp_path, engine):
             assert errors.min() <= 0.1 * size and 0.9 * size <= errors.max() <= size
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("engine", ["simd", "blas"])
 def test_threads_shards_extension_and_ranks_give_the_same_bits(tmp_path, engine):
     """With many threads and few runs the cohorts are split. The ranks also share the exact moments."""

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from support import DATA, TWO_STATES, call, run, trace, write
+from support import DATA, FINDINGS, TWO_STATES, call, run, trace, write
 from truth import assert_accurate, assert_floor_covers, assert_floor_is_below, truth_of
 
 PROBLEMS = [
@@ -101,6 +101,7 @@ def test_m_is_a_true_bound(tmp_path):
     assert 5.21 <= spike.m[0] < 5.211
 
 
+@pytest.mark.thorough
 def test_slow_the_rate_of_dieuleveut_and_bach(tmp_path):
     results = run(tmp_path, DATA / "averaged_spline.yaml").sel(error="averaged_prediction")
     last = results.mean_square.values.diagonal()
@@ -108,3 +109,6 @@ def test_slow_the_rate_of_dieuleveut_and_bach(tmp_path):
     assert np.all(abs(last - [1.85e-4, 0, 0, 3.58e-5])[[0, 3]] < allowed[[0, 3]])
     assert np.polyfit(np.log(results.t), np.log(last), 1)[0] == pytest.approx(-0.75, abs=0.05)
     assert np.isnan(results.mean_square[0, 1:]).all() and (results.exceedances[0, ..., 1:] == -1).all()
+    first, final = (f"{square:.2e}".replace("e-0", "e-") for square in last[[0, -1]])
+    slope = np.polyfit(np.log(results.t), np.log(last), 1)[0]
+    assert f"{first} after 1e3 steps and {final} after 1e4. The fitted slope is {slope:.2f}," in FINDINGS

@@ -115,6 +115,7 @@ def test_a_rare_path_is_not_lost(tmp_path):
     assert results.verdict.sel(claim="mine") == REFUTED and "keeps the search's seed 1" in account
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("claim", ["proved.initial", "proved.sampling"])
 @pytest.mark.parametrize("quadratic", [False, True])
 def test_it_never_breaks_a_proved_claim(tmp_path, claim, quadratic):

@@ -37,6 +37,7 @@ def test_a_circle_is_found():
     assert set(circle_among({"a.c": {"b"}, "b.c": {"c"}, "c.c": {"a"}}, defines)) == set(defines)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("folder", sorted(folder.name for folder in (ROOT / "src").iterdir()))
 def test_no_files_call_each_other_in_a_circle(folder):
     sources = {str(source.relative_to(ROOT)): source for source in (ROOT / "src" / folder).rglob("*.c")}

@@ -18,6 +18,7 @@ def study_of(model, sections):
             "errors": ["sampling", "total", "weighted", "averaged"], "tails": {"populations": 3, "size": 32}}
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("study", [
     study_of(Finite, Finite.study), study_of(TemporalDifferences, TemporalDifferences.study),
     study_of(Gaussian, FORMULA)], ids=["finite", "td", "formula"])

@@ -96,6 +96,7 @@ def random_problem(random):
                      "y": random.normal(size=n), "noise": {"type": "sign", "size": random.choice([0, 1])}}}
 
 
+@pytest.mark.thorough
 def test_what_is_proved_is_never_refuted(tmp_path):
     random = np.random.default_rng(4)
     tightest = np.full(2, np.inf)
@@ -108,6 +109,7 @@ def test_what_is_proved_is_never_refuted(tmp_path):
     assert np.all(tightest < 1e-9)
 
 
+@pytest.mark.thorough
 def test_proved_bounds_are_their_recursions_at_any_length(tmp_path):
     study = {"runs": 1, "steps": 10 ** 7, "times": [1000], "exact": False, "delta": 0.5, "learner": {"theta": 0.9},
              "chain": {"type": "two_state", "flip": 0.5},
@@ -121,6 +123,7 @@ def test_proved_bounds_are_their_recursions_at_any_length(tmp_path):
     assert abs(excess[0]) < 1e-12 and 0 <= excess[1] < 1e-4
 
 
+@pytest.mark.thorough
 def test_verdicts_are_calibrated(tmp_path):
     """At t = 2 the sampling error is |noise| / 2, uniform on [0, 1/2]. So a bound of q / 2 fails with chance 1 - q."""
     claims = [{"name": name, "error": "sampling", "bound": f"(1 - {times} * delta) / 2"}
@@ -133,6 +136,7 @@ def test_verdicts_are_calibrated(tmp_path):
     assert 5 <= (verdicts[:, 0] == REFUTED).sum() <= 60  # two cells share the level, so 30 are due; 1e-9 either way
 
 
+@pytest.mark.thorough
 def test_rates_have_honest_errors(tmp_path):
     """The z-scores of 60 seeds against the exact slopes have a spread near 1; outside 0.5 to 1.6 once in 1e8."""
     study = {**TWO_STATES, "chain": {"type": "two_state"}, "sweep": {"chain.flip": [0.2, 0.1, 0.05]}}

@@ -178,6 +178,7 @@ def test_without_gnuplot_the_tables_stay(swept, tmp_path):
     mixbound(tmp_path, *plot, "a.csv", PATH=str(tmp_path))
 
 
+@pytest.mark.thorough
 def test_200_cases_are_folded_and_linked(tmp_path):
     sweep = {"learner.lambda": [k / 20 for k in range(1, 21)], "learner.theta": [k / 100 for k in range(55, 95, 4)]}
     page = Page(run(tmp_path, runs=16, steps=20, sweep=sweep))

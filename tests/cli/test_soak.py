@@ -34,7 +34,9 @@ class Biased(Library):
         self.factor = factor
 
     def run(self, study, options):
-        learner = {**study["learner"], "lambda": study["learner"]["lambda"] * self.factor}
+        given = study["learner"]["lambda"]
+        learner = {**study["learner"],
+                   "lambda": f"({given}) * {self.factor}" if isinstance(given, str) else given * self.factor}
         return super().run({**study, "learner": learner}, options)
 
 

@@ -25,6 +25,7 @@ def distances(moves, law, steps):
     return [distance(power := moves.T.dot(power.T).T, law) for _ in range(steps)]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("weights, lazy", [
     (chains.undirected(1100), 0), (chains.directed(1100), 0.3), (chains.nearly_periodic(1100, 2), 0),
     (chains.with_hub(1100), 0), (chains.with_transient_path(1100, 6), 0)])
@@ -83,6 +84,7 @@ def test_bounds_hold_the_exact_mixing_time_and_are_not_idle(tmp_path, name):
     assert d[k == np.arange(1, len(k) + 1)].sum() <= bounded["d_sum"]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(12))
 def test_a_cluster_of_eigenvalues_does_not_hide_a_slower_state(tmp_path, seed):
     """A Ritz value less its residual misses that state in about a third of these."""

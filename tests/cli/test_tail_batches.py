@@ -43,6 +43,7 @@ def populations_in(path):
         return file["populations"][:].sum()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_batch_goes_on(study, tmp_path, stop):
     many = ["--set", "tails.populations=150"]

@@ -20,6 +20,7 @@ def with_tails(folder, study, *flags, **changes):
     return run(folder, study, *flags).isel(case=0, tail_t=-1)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("make_law", [
     lambda: exact_laws.gaussian(100), lambda: exact_laws.two_state_mean(2001, 0.05),
     lambda: exact_laws.directions(300, [4, 2, 1, 0.01], [1, 1, 1, 1.3])], ids=["gaussian", "slow chain", "directions"])
@@ -45,6 +46,7 @@ LINEAR_RULES = [{"batch": 3}, {"momentum": 0.9}, {"replay": {"buffer": 4}},
                 {"batch": 2, "momentum": 0.5, "replay": {"buffer": 6}}]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("law", [exact_laws.gaussian_td(100), *map(exact_laws.gaussian_under, LINEAR_RULES)],
                          ids=["td", "batch", "momentum", "replay", "all three"])
 def test_the_other_linear_rules_find_an_exact_law(tmp_path, law):
@@ -54,6 +56,7 @@ def test_the_other_linear_rules_find_an_exact_law(tmp_path, law):
     assert list(found.verdict.sel(claim=list(bounds), delta=1e-9)) == [UNDECIDED, REFUTED, HOLDS_ESTIMATED]
 
 
+@pytest.mark.thorough
 def test_kernel_regression_agrees_with_1e8_plain_runs(tmp_path):
     study = {"steps": 24, "chain": {"type": "cycle", "states": 8, "lazy": 0.5}, "errors": ["sampling"],
              "data": {"y": "sin(2 * pi * x)", "noise": NOISE}, "kernel": {"type": "gaussian", "length": 0.2},
@@ -64,6 +67,7 @@ def test_kernel_regression_agrees_with_1e8_plain_runs(tmp_path):
     assert count > 50 and abs(count - expected) < 3.3 * np.sqrt(expected)
 
 
+@pytest.mark.thorough
 def test_small_populations_are_unbiased_and_refute_no_true_claim(tmp_path):
     """They are so small that their estimates are wild, which is where a normal interval would fail."""
     law = exact_laws.gaussian(30)
@@ -90,6 +94,7 @@ def trap(chances):
             "quadratic": {"A": [[[1]]] * n, "B": [[1], [-1]] + [[0]] * (n - 3) + [[1e4]]}}
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("chances", [[1e-10], [1e-5, 1e-5], [1e-3, 1e-3, 1e-4]])
 def test_a_rare_move_never_makes_a_false_claim_hold(tmp_path, chances):
     """The trap is met with a chance of 1e-8, and puts the error at 50."""
@@ -172,6 +177,7 @@ QUADRATIC = {"chain": {"type": "two_state", "flip": 0.2},
              "quadratic": {"A": [[[1, 0.3], [-0.2, 0.5]], [[0.4, 0], [0.1, 1]]], "B": [[1, 0], [-1, 0.5]]}}
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("problem, engine", [
     *[(FINITE, engine) for engine in ("simd", "features", "lanes", "blas")], (QUADRATIC, "auto"),
     ({**LINE, "kernel": {"type": "gaussian", "length": 0.3}}, "basis"),

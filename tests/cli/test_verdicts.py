@@ -194,6 +194,7 @@ KERNELS = {"linear": {"type": "linear"}, **{kind: {"type": kind, "length": 0.5}
            "spline1": {"type": "spline", "scale": 12}, "spline2": {"type": "spline", "order": 2, "scale": 720}}
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("shape, kernel", [(shape, kernel) for shape in STEPS for kernel in KERNELS
                                            if shape == "line" or "spline" not in kernel])
 def test_a_step_label_is_decided(tmp_path, shape, kernel):
