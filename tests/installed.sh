@@ -6,9 +6,9 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-micromamba create -y -q -p "$work/env" -c conda-forge --override-channels -f "$root/environment.yml" >/dev/null
-micromamba install -y -q -p "$work/env" -c conda-forge --override-channels pip git scikit-build-core matplotlib-base \
-    pandas pyyaml tqdm xarray nbclient ipykernel >/dev/null
+micromamba create -y -p "$work/env" -c conda-forge --override-channels -f "$root/environment.yml" python=3.12 pip git \
+    scikit-build-core matplotlib-base pandas pyyaml tqdm xarray nbclient ipykernel >create.log 2>&1 ||
+    { tail create.log; exit 1; }
 inside() { micromamba run -p "$work/env" env -u PYTHONPATH "$@"; }
 
 inside pip wheel -q --no-build-isolation --no-deps --wheel-dir wheels "$root"
