@@ -45,7 +45,8 @@ def regression(nodes: int, folder: Path) -> Workload:
     label = np.round(np.tanh(phi @ generator.normal(size=8)) + generator.uniform(-0.5, 0.5, nodes), 6)
     names = [f"x{j + 1}" for j in range(8)]
     study = {"runs": 1, "steps": STEPS, "times": recorded_times(STEPS), "errors": ["total"],
-             "chain": {"type": "graph", "file": save(folder / f"edges{nodes}.txt.gz", "# edges", list(edges.T), "%d %d")},
+             "chain": {"type": "graph",
+                       "file": save(folder / f"edges{nodes}.txt.gz", "# edges", list(edges.T), "%d %d")},
              "data": {"file": save(folder / f"nodes{nodes}.csv.gz", ",".join(["node", *names, "y"]),
                                    [np.arange(nodes), *phi.T, label], "%d" + ",%.6f" * 9),
                       "state": "node", "x": names, "y": "y"},
@@ -62,13 +63,19 @@ def regression(nodes: int, folder: Path) -> Workload:
     return load
 
 
+def take_turn(study: Path, turns: List[Timing]) -> Timing:
+    """The turn with the best rate need not have the best set-up, so all are kept."""
+    turns.append(once(study, runs=RUNS, watched=True))
+    return turns[-1]
+
+
 def compare_runs(folder: Path) -> None:
     table(f"Linear SGD on a random graph, {RUNS * STEPS:.0e} steps in all", "nodes", "edges", "command, s", "set-up, s",
           "MB", "mixbound, ns", "Numba, one run at a time", "Numba, best", "ratio", "peer off, s.e.")
     for nodes in (100_000, 1_000_000):
         load = regression(nodes, folder)
-        rivals: Dict[str, Callable[[], Optional[Timing]]] = {
-            "own": partial(once, load.study_in(folder), runs=RUNS, watched=True)}
+        turns: List[Timing] = []
+        rivals: Dict[str, Callable[[], Optional[Timing]]] = {"own": partial(take_turn, load.study_in(folder), turns)}
         for together in (1, 16, 64):
             peer = replace(load, name=f"{load.name}_{together}")
             np.savez(peer.study_in(folder).with_suffix(".npz"), **load.arrays, together=together)
@@ -76,7 +83,8 @@ def compare_runs(folder: Path) -> None:
         found = in_turn(rivals, 3)
         own = found.pop("own")
         best = max(found.values(), key=lambda timing: timing.rate, default=None)
-        row(f"{nodes:,}", f"{5 * nodes:,}", f"{own.whole:.1f}", f"{own.setup:.2f}", f"{own.megabytes:,.0f}",
+        row(f"{nodes:,}", f"{5 * nodes:,}", f"{min(turn.whole for turn in turns):.1f}",
+            f"{min(turn.setup for turn in turns):.2f}", f"{max(turn.megabytes for turn in turns):,.0f}",
             f"{own.core_ns:.1f}", *([f"{found['1'].core_ns:.0f}", f"{best.core_ns:.1f}", f"{own.rate / best.rate:.1f}",
                                      f"{peers.distance(load, own, best):.1f}"] if best else ["skipped", "", "", ""]))
 

@@ -69,7 +69,7 @@ def _from_yaml(node: Any, key: str, inputs: Inputs, folder: str) -> Any:
 def hunt(study: Study, claim: str, *, set: Changes = None, tries: Optional[int] = None, threads: Optional[int] = None,
          progress: bool = True, **flags: object) -> dict[str, Any]:
     """Searches for the instance on which a claim fails, or else is tightest. Returns it as a study for `run`."""
-    import yaml
+    import yaml  # type: ignore
     inputs = Inputs(writes_out=math.inf)  # the search changes the numbers in the text
     with _study.opened(study, set, inputs) as given, owned("results") as results:
         with options(progress, claim=claim, tries=tries, threads=threads, **flags) as chosen:

@@ -15,7 +15,7 @@ from ._library import (REAL_VALUES, SMALL_VALUES, TEXT_VALUES, WHOLE_VALUES, Att
 Results = Union[xarray.Dataset, FileName]
 
 _FILE = "mixbound_file"  # in a dataset's encoding: the bytes of its file, which has more than the variables
-_TYPES = {REAL_VALUES: np.float64, WHOLE_VALUES: np.int64, SMALL_VALUES: np.int8}
+_TYPES: dict[int, Any] = {REAL_VALUES: np.float64, WHOLE_VALUES: np.int64, SMALL_VALUES: np.int8}
 
 
 def _variable(results: c_void_p, index: int, info: VariableInfo) -> xarray.Variable:

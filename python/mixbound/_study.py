@@ -97,7 +97,7 @@ class Inputs:
     def add_to(self, study: c_void_p) -> None:
         for name, value in self.objects.items():
             self._add(study, name, self.keys[name], value)
-        if self.by_position and not all(_is_sorted(value) for value in self.objects.values() if _arrays.is_graph(value)):
+        if self.by_position and not all(map(_is_sorted, filter(_arrays.is_graph, self.objects.values()))):
             warnings.warn("the states are the graph's nodes in sorted order, which is not the graph's own order, and "
                           "rows without labels go with sorted(graph); a frame with the nodes as its index is matched "
                           "by name", stacklevel=5)

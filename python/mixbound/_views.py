@@ -14,7 +14,7 @@ from ._results import Results
 
 
 def _summary(results: c_void_p, **flags: object) -> str:
-    with options(**flags) as chosen:
+    with options(False, **flags) as chosen:
         return decode(output_of("summary", results, chosen))
 
 

@@ -94,5 +94,4 @@ def save_features(folder, x, y):
 
 def with_pendants(core, leave):
     """Each state of the core gets a state beside it, which is left with the given chance."""
-    n = core.shape[0]
     return sparse.bmat([[core, sparse.diags(leave)], [sparse.diags(leave), sparse.diags(1 - leave)]]).tocsr()

@@ -20,13 +20,17 @@ def row(*cells):
 
 def test_the_counter_examples(tmp_path):
     for name in ("quadratic", "initial"):
-        found = run(tmp_path, DATA / f"counter_{name}.yaml", "--set", "keep_runs=true").sel(t=7, claim="published.initial")
+        found = run(tmp_path, DATA / f"counter_{name}.yaml", "--set", "keep_runs=true")
+        found = found.sel(t=7, claim="published.initial")
         errors = found.run_errors.sel(error="initial")
         assert (found.exceedances == found.runs).all()
-        span = shown(errors.min(), 6) + ("" if name == "quadratic" else f" to {shown(errors.max(), 6)} over all 64 paths")
+        span = shown(errors.min(), 6)
+        span += "" if name == "quadratic" else f" to {shown(errors.max(), 6)} over all 64 paths"
         assert row(span, shown(found.bound.max(), 6)) in FINDINGS
-    found = run(tmp_path, DATA / "counter_sampling.yaml").sel(t=2, delta=0.05, claim="published.sampling", error="sampling")
-    assert f"is {shown(found.quantiles.min())} on every path" in FINDINGS and f"is {shown(found.bound.item(), 6)}." in FINDINGS
+    found = run(tmp_path, DATA / "counter_sampling.yaml")
+    found = found.sel(t=2, delta=0.05, claim="published.sampling", error="sampling")
+    assert f"is {shown(found.quantiles.min())} on every path" in FINDINGS
+    assert f"is {shown(found.bound.item(), 6)}." in FINDINGS
 
 
 def test_the_flagship(tmp_path):
@@ -36,11 +40,14 @@ def test_the_flagship(tmp_path):
     found = xarray.load_dataset(tmp_path / "out.h5").sel(delta=0.05)
     initial = found.sel(claim="published.initial")
     times = [shown(t, 9) for t in initial.refuted_t[initial.verdict == REFUTED]]
-    assert f"first at t = {', '.join(times[:3])} and {times[3]};" in FINDINGS and f"falls to {shown(initial.slack[3], 2)}" in FINDINGS
+    assert f"first at t = {', '.join(times[:3])} and {times[3]};" in FINDINGS
+    assert f"falls to {shown(initial.slack[3], 2)}" in FINDINGS
     slack = [shown(value) for value in found.slack.sel(claim="published.sampling")[:5]]
     assert row("λ = 0.1", *slack[:3]) in FINDINGS and row("λ = 1", *slack[3:]) in FINDINGS
-    published, proved, moment = (found.slack_last.sel(claim=name + ".sampling", case=1) for name in ("published", "proved", "moment"))
-    assert f"{shown(published)} for the published bound, {shown(proved, 2)} for `proved.sampling`, and {shown(moment, 2)} for" in FINDINGS
+    published, proved, moment = (found.slack_last.sel(claim=name + ".sampling", case=1)
+                                 for name in ("published", "proved", "moment"))
+    assert (f"{shown(published)} for the published bound, {shown(proved, 2)} for `proved.sampling`, "
+            f"and {shown(moment, 2)} for") in FINDINGS
 
 
 @pytest.mark.thorough
@@ -49,7 +56,8 @@ def test_the_tail(tmp_path):
     deltas = np.array([0.05, 1e-3, 1e-6, 1e-9, 1e-12])
     tail = found.sel(tail_p=deltas, method="nearest")
     assert row(*map(shown, tail.tail_quantiles)) in FINDINGS
-    assert (tail.tail_quantiles_high < 1.01 * tail.tail_quantiles).all() and (tail.tail_quantiles_low > 0.99 * tail.tail_quantiles).all()
+    assert (tail.tail_quantiles_high < 1.01 * tail.tail_quantiles).all()
+    assert (tail.tail_quantiles_low > 0.99 * tail.tail_quantiles).all()
     bounds = found.bound.sel(claim="published.sampling", t=1000, delta=0.05).item() * np.sqrt(0.05 / deltas)
     assert row(*map(shown, bounds)) in FINDINGS and f"grows by {shown(bounds[-1] / bounds[0])}." in FINDINGS
     assert f"a factor of {shown(tail.tail_quantiles[-1] / tail.tail_quantiles[0], 2)}," in FINDINGS

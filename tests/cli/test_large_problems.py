@@ -135,7 +135,8 @@ def test_threads_instruction_sets_and_shards_give_the_same_bits(tmp_path):
 
 
 @pytest.mark.parametrize("changes, cause", [
-    (["kernel.type=diffusion"], "at most 16384 states"), (["kernel.type=laplace", "learner.lambda=0"], "learner.lambda"),
+    (["kernel.type=diffusion"], "at most 16384 states"),
+    (["kernel.type=laplace", "learner.lambda=0"], "learner.lambda"),
     (["chain.mixing=exact", "chain.thin=100000"], "set chain.mixing to bounds")])
 def test_what_cannot_be_done_is_refused(tmp_path, changes, cause):
     study, *_ = study_on(tmp_path, LARGE, {"type": "linear"}, 2)

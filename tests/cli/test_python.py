@@ -143,10 +143,12 @@ def test_td_quadratic_sweeps_and_series(tmp_path):
 
 @pytest.mark.parametrize("change, words", [
     ({"chain.matrix": np.array([[0.5, 0.6], [0.5, 0.5]])}, "sum"), ({"chain.matrix": np.eye(2) * 1j}, "complex"),
-    ({"chain.matrix": np.full((40, 40), np.nan)}, "chain.matrix"), ({"data.y": np.ma.array([1, 2], mask=[0, 1])}, "data.y"),
+    ({"chain.matrix": np.full((40, 40), np.nan)}, "chain.matrix"),
+    ({"data.y": np.ma.array([1, 2], mask=[0, 1])}, "data.y"),
     ({"data.y": pd.Series([1, None])}, "data.y"), ({"data.x": pd.DataFrame({"a": ["u", "v"]})}, "only numbers"),
     ({"chain.matrix": sparse.csr_matrix((2, 3))}, "chain.matrix"), ({"data.y": {1, 2}}, "cannot be a set"),
-    ({"chain": nx.cycle_graph(3)}, "file"), ({"kernel.lenght": 1}, "length"), ({"chain.matrix": np.zeros((0, 0))}, "matrix")])
+    ({"chain": nx.cycle_graph(3)}, "file"), ({"kernel.lenght": 1}, "length"),
+    ({"chain.matrix": np.zeros((0, 0))}, "matrix")])
 def test_bad_input_names_its_cause(change, words):
     with pytest.raises(ValueError, match=words) as caught:
         mixbound.run(SMALL, set=change)
@@ -177,7 +179,8 @@ def swept(tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("name", "errors ladder exceedance tail mixing functions sweep slack t_mix t_mix_slack compare".split())
+@pytest.mark.parametrize("name", "errors ladder exceedance tail mixing functions sweep slack t_mix t_mix_slack "
+                                 "compare".split())
 def test_figures_have_the_reports_numbers_and_a_legend_that_stands_clear(swept, name):
     figure = mixbound.plot(mixbound.open(swept), name, case=1)
     rows = records(call("plot", swept, "--figure", name, "--case", 1, "--format", "csv").stdout)
@@ -210,7 +213,8 @@ def test_ctrl_c_stops_with_the_work_saved_and_a_bar_was_shown(tmp_path):
                "except KeyboardInterrupt as stop:\n    print(stop.results.runs.item())")
     write(tmp_path, LONG)
     with subprocess.Popen([sys.executable, "-B", "-c", program], cwd=tmp_path, env=ENVIRONMENT, stdout=subprocess.PIPE,
-                          stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as child:
+                          stderr=subprocess.PIPE,
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as child:
         shown = b""
         while shown.count(b"running") < 3 and child.poll() is None:
             shown += child.stderr.read1()

@@ -21,8 +21,11 @@ def distance(power, law):
 
 
 def distances(moves, law, steps):
-    power = np.eye(len(law))
-    return [distance(power := moves.T.dot(power.T).T, law) for _ in range(steps)]
+    power, curve = np.eye(len(law)), []
+    for _ in range(steps):
+        power = moves.T.dot(power.T).T
+        curve.append(distance(power, law))
+    return curve
 
 
 @pytest.mark.thorough
@@ -63,7 +66,8 @@ def drift(n):
 
 BOUNDED = {
     "fast": (chains.undirected(300), 5), "directed": (chains.directed(300), 5), "tiny": (chains.directed(3), 5),
-    "stiff": (chains.two_clusters(200, 1e-7), 10), "stiff and directed": (chains.two_clusters(200, 1e-6, chains.directed), 10),
+    "stiff": (chains.two_clusters(200, 1e-7), 10),
+    "stiff and directed": (chains.two_clusters(200, 1e-6, chains.directed), 10),
     "too stiff for eigenvalues": (chains.two_clusters(100, 1e-17), 1e3),
     "nearly periodic": (chains.nearly_periodic(300, 1e-3), 10),
     "nearly bipartite": (chains.ring(100) + chains.ring(100, -1) + 1e-6 * sparse.eye(100), 10),
@@ -143,7 +147,8 @@ def test_the_law_of_a_large_stiff_directed_chain_and_its_floor(tmp_path):
     flows = own[0][0] * moves[0, -1], own[1][-1] * moves[-1, 0]
     found = describe(tmp_path, weights, mixing="bounds", t_mix=1e9)
     assert sum(found["stationary"][:half]) == approx(flows[1] / sum(flows), rel=2e-3)
-    error = run(tmp_path, {**PLAIN, "chain": {**save(tmp_path, weights), "mixing": "bounds", "t_mix": 1e9}}).target_error
+    error = run(tmp_path, {**PLAIN, "chain": {**save(tmp_path, weights), "mixing": "bounds",
+                                              "t_mix": 1e9}}).target_error
     assert 1e-9 < error < 1e-4
 
 
