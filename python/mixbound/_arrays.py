@@ -9,6 +9,8 @@ import pandas as pd
 
 from ._library import Coordinates, InputError, TableColumn, call, encode
 
+_HEADINGS_OF_LABELS = ("state", "node", "unnamed: 0")
+
 
 def is_sparse(value: object) -> bool:
     return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(value)
@@ -22,10 +24,16 @@ def is_labelled(frame: Any) -> bool:
     return not frame.index.equals(pd.RangeIndex(len(frame)))
 
 
+def require_real(name: str, values: Any) -> None:
+    types = values.dtypes if isinstance(values, pd.DataFrame) else [np.asarray(values).dtype]
+    kinds = {each.kind for each in types}
+    if kinds & set("cmM"):
+        raise InputError(f"{name} has {'complex numbers' if 'c' in kinds else 'dates or times'}; give real numbers")
+
+
 def reals(name: str, values: Any) -> np.ndarray:
     """A missing or masked value becomes NaN, which the library refuses by its position."""
-    if np.iscomplexobj(values):
-        raise InputError(f"{name} has complex numbers; give real ones")
+    require_real(name, values)
     try:
         if isinstance(values, (pd.DataFrame, pd.Series)):
             values = values.astype(float).to_numpy()
@@ -64,16 +72,22 @@ def add_sparse(study: c_void_p, name: str, matrix: Any) -> None:
          _coordinates(name, entries.row, entries.col, entries.data))
 
 
-def add_graph(study: c_void_p, name: str, graph: Any, weight: object) -> None:
-    """`weight` is the study's chain.weight. Without one, the attribute `weight` counts where an edge has it."""
+def weighted_by(graph: Any, attribute: str) -> Any:
+    """A copy whose weights are that attribute."""
+    if any(value is None for _, _, value in graph.edges(data=attribute)):
+        raise InputError(f"an edge of the graph lacks the attribute {attribute!r}")
+    copy = graph.__class__()
+    copy.add_nodes_from(graph)
+    copy.add_weighted_edges_from(graph.edges(data=attribute))
+    return copy
+
+
+def add_graph(study: c_void_p, name: str, graph: Any) -> None:
     position = {node: i for i, node in enumerate(graph)}
-    edges = list(graph.edges(data=weight or "weight", default=None if weight else 1))
-    weights = [1 if weight == "none" else value for _, _, value in edges]
-    if any(value is None for value in weights):
-        raise InputError(f"an edge of {name} lacks the attribute {weight or 'weight'!r}")
+    edges = list(graph.edges(data="weight", default=1))
     tails, heads = ([position[edge[end]] for edge in edges] for end in (0, 1))
     call("study_add_graph", study, encode(name), len(position), _texts(graph),
-         _coordinates(name, tails, heads, weights), graph.is_directed())
+         _coordinates(name, tails, heads, [edge[2] for edge in edges]), graph.is_directed())
 
 
 def _holds_numbers(column: Any) -> bool:
@@ -101,6 +115,8 @@ def is_square_frame(frame: Any) -> bool:
 
 
 def add_frame_as_matrix(study: c_void_p, name: str, frame: Any, square: bool) -> None:
+    if not is_labelled(frame) and frame.shape[1] > 1 and str(frame.columns[0]).lower() in _HEADINGS_OF_LABELS:
+        frame = frame.set_index(frame.columns[0])
     if square and is_square_frame(frame):
         frame = frame.rename(columns=str)[list(map(str, frame.index))]
     elif square and not is_labelled(frame) and frame.shape[0] == frame.shape[1]:

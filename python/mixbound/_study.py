@@ -34,10 +34,24 @@ def _natural_order(node: object) -> Any:
     return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", str(node)))]
 
 
-def _is_sorted(graph: Any) -> bool:
-    keys = [_natural_order(node) for node in graph]
+def _is_sorted(nodes: Any) -> bool:
+    keys = [_natural_order(node) for node in nodes]
     kinds = {isinstance(key[0], str) for key in keys}
     return len(kinds) <= 1 and keys == sorted(keys)
+
+
+def _numbers_states(index: Any) -> bool:
+    return set(index) == set(range(len(index)))
+
+
+def with_weights_chosen(entries: Mapping[str, Any]) -> dict[str, Any]:
+    """The library gets one weight for each edge, so a key `weight` beside a graph is settled here."""
+    entries = {str(key): value for key, value in entries.items()}
+    for key in [key for key in entries if key.endswith("file") and _arrays.is_graph(entries[key])]:
+        beside = key[:-len("file")] + "weight"
+        if entries.get(beside) not in (None, "none"):
+            entries[key] = _arrays.weighted_by(entries[key], entries.pop(beside))
+    return entries
 
 
 class Inputs:
@@ -55,9 +69,10 @@ class Inputs:
 
     def _replace(self, key: str, value: Any) -> Any:
         if isinstance(value, Mapping):
-            return {str(name): self._replace_entry(key, str(name), item) for name, item in value.items()}
+            return {name: self._replace_entry(key, name, item) for name, item in with_weights_chosen(value).items()}
         if isinstance(value, (np.generic, np.ndarray)) and value.ndim == 0:
             value = np.nan if np.ma.is_masked(value) else value.item()
+            value = float(value) if isinstance(value, np.longdouble) else value
         if value is None or isinstance(value, (str, bool, int, float, os.PathLike)):
             self.plain[key] = value
             return os.fspath(value) if isinstance(value, os.PathLike) else value
@@ -66,7 +81,9 @@ class Inputs:
         if not isinstance(value, (list, tuple, range)) and not hasattr(value, "__array__"):
             raise InputError(f"{key or 'the study'} cannot be a {type(value).__name__}")
         if hasattr(value, "__array__"):
-            value = np.asanyarray(value)
+            _arrays.require_real(key, value)
+            value = value if np.ma.isMaskedArray(value) else np.asarray(value)
+            value = value.astype(int) if value.dtype == bool else value
             if self._takes_file(key) and value.size > self.writes_out and value.dtype.kind not in "OSU":
                 return self._name(key, value)
         if key.endswith("file"):
@@ -77,6 +94,8 @@ class Inputs:
     def _replace_unnamed(self, key: str, value: Any) -> Any:
         if not isinstance(value, (pd.DataFrame, pd.Series)) or key in ("", "chain", "data"):
             raise InputError(f"{key or 'the study'} cannot be a {type(value).__name__}; give that as a `file`")
+        if key.endswith("start") and _arrays.is_labelled(value):
+            raise InputError(f"{key} is not matched by its index; give an array in the order of the states")
         return self._replace(key, value.to_numpy())
 
     def _replace_entry(self, key: str, name: str, value: Any) -> Any:
@@ -97,15 +116,37 @@ class Inputs:
     def add_to(self, study: c_void_p) -> None:
         for name, value in self.objects.items():
             self._add(study, name, self.keys[name], value)
-        if self.by_position and not all(map(_is_sorted, filter(_arrays.is_graph, self.objects.values()))):
-            warnings.warn("the states are the graph's nodes in sorted order, which is not the graph's own order, and "
-                          "rows without labels go with sorted(graph); a frame with the nodes as its index is matched "
-                          "by name", stacklevel=5)
+        for doubt in self._doubts():
+            warnings.warn(doubt, stacklevel=5)
+
+    def _doubts(self) -> Iterator[str]:
+        """Where rows may have been meant for other states than those that they go with."""
+        chains = [value for name, value in self.objects.items() if "chain." in self.keys[name]]
+        indexes = [value.index for value in chains if isinstance(value, pd.DataFrame)]
+        graphs = list(filter(_arrays.is_graph, chains))
+        if self.by_position and not all(map(_is_sorted, graphs)):
+            yield ("the states are the graph's nodes in sorted order (n2 before n10), which is not the graph's own, "
+                   "and rows without labels are taken in that order; a frame with the nodes as its index is matched "
+                   "by name")
+        if self.by_position and any(_numbers_states(index) and not _is_sorted(index) for index in indexes):
+            yield "the chain's frame has its states out of order, and rows without labels follow it; sort its index"
+        may_have_names = "chain.type" not in self.plain or {"chain.file", "chain.labels[]"} & set(self.plain)
+        has_names = graphs or indexes or may_have_names
+        for name, value in self.objects.items():
+            if not _BY_STATE.search(self.keys[name]) or not isinstance(value, (pd.DataFrame, pd.Series)):
+                continue
+            if self.keys[name] == "data.file":
+                by_order = "data.y" in self.plain and "data.state" not in self.plain
+                advice = "name it in data.state" if by_order else None
+            else:
+                advice = None if has_names or _numbers_states(value.index) else "give the chain the same labels"
+            if advice and not _is_sorted(value.index):
+                yield f"the rows of {name} are taken in order, whatever their index says; to match by it, {advice}"
 
     def _add(self, study: c_void_p, name: str, key: str, value: Any) -> None:
         labelled = False
         if _arrays.is_graph(value):
-            _arrays.add_graph(study, name, value, self.plain.get(key.replace(".file", ".weight")))
+            _arrays.add_graph(study, name, value)
         elif _arrays.is_sparse(value):
             _arrays.add_sparse(study, name, value)
         elif isinstance(value, (pd.DataFrame, pd.Series)):
@@ -120,7 +161,8 @@ class Inputs:
         """Returns whether its rows are matched by name."""
         section = key.rpartition(".")[0]
         is_list = section.endswith("chain") and self.plain.get(section + ".type") != "matrix" and (
-            not _arrays.is_square_frame(frame) or self.plain.get(section + ".format") == "edges")
+            not (_arrays.is_square_frame(frame) or _is_square_of_fractions(frame))
+            or self.plain.get(section + ".format") == "edges")
         if key.endswith("data.file"):
             state = self.plain.get(section + ".state")
             keeps_index = (_arrays.is_labelled(frame) or frame.index.name is not None or state == "index") and not (
@@ -133,6 +175,10 @@ class Inputs:
         square = section.endswith(("chain", "kernel")) or (key.endswith("reward") and frame.shape[1] > 1)
         _arrays.add_frame_as_matrix(study, name, frame, square)
         return _arrays.is_labelled(frame)
+
+
+def _is_square_of_fractions(frame: Any) -> bool:
+    return frame.shape[0] == frame.shape[1] and all(kind.kind == "f" for kind in frame.dtypes)
 
 
 def _has_text(name: str, value: Any) -> bool:
@@ -153,7 +199,7 @@ def opened(study: Any, changes: Changes, inputs: Inputs, only_chain: bool = Fals
             call("study_from_chain_file", encode(json.loads(inputs.text_of("chain.file", study))), handle)
         else:
             raise InputError(f"a study is a dictionary or a file's name, not a {type(study).__name__}")
-        for key, value in (changes or {}).items():
+        for key, value in with_weights_chosen(changes or {}).items():
             call("study_set", handle, encode(key), inputs.text_of(key, value))
         inputs.add_to(handle)
         yield handle

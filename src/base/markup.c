@@ -1,6 +1,7 @@
 #include "base/markup.h"
 
 #include "base/escape.h"
+#include "base/format.h"
 #include "base/unicode.h"
 
 #include <string.h>
@@ -40,6 +41,8 @@ static void put_rows(mxb_text *out, const mxb_text_table *table, size_t columns,
 
 /* ---- LaTeX ---- */
 
+enum { LONGEST_UNBROKEN = 26 }; /* characters in a cell */
+
 /* pdfLaTeX knows accented Latin letters, but not the symbols that bounds are written with. */
 static const char *math_symbol(uint32_t code) {
     static const char *const greek[] = {
@@ -49,16 +52,26 @@ static const char *math_symbol(uint32_t code) {
     static const struct {
         uint32_t code;
         const char *symbol;
-    } others[] = {{0x393, "\\Gamma"},  {0x394, "\\Delta"},   {0x398, "\\Theta"}, {0x39B, "\\Lambda"},
-                  {0x3A0, "\\Pi"},     {0x3A3, "\\Sigma"},   {0x3A6, "\\Phi"},   {0x3A8, "\\Psi"},
-                  {0x3A9, "\\Omega"},  {0x2016, "\\|"},      {0x2212, "-"},      {0x221A, "\\surd"},
-                  {0x221E, "\\infty"}, {0x2248, "\\approx"}, {0x2264, "\\le"},   {0x2265, "\\ge"}};
+    } others[] = {
+        {0x393, "\\Gamma"}, {0x39E, "\\Xi"},     {0x3D5, "\\phi"},     {0x3F5, "\\epsilon"}, {0x2032, "{}^\\prime"},
+        {0x2113, "\\ell"},  {0x2208, "\\in"},    {0x2260, "\\ne"},     {0xB1, "\\pm"},       {0xD7, "\\times"},
+        {0x394, "\\Delta"}, {0x398, "\\Theta"},  {0x39B, "\\Lambda"},  {0x3A0, "\\Pi"},      {0x3A3, "\\Sigma"},
+        {0x3A6, "\\Phi"},   {0x3A8, "\\Psi"},    {0x3A9, "\\Omega"},   {0x2016, "\\|"},      {0x2212, "-"},
+        {0x221A, "\\surd"}, {0x221E, "\\infty"}, {0x2248, "\\approx"}, {0x2264, "\\le"},     {0x2265, "\\ge"}};
     for (size_t i = 0; i < MXB_COUNT(others); i++) {
         if (others[i].code == code) {
             return others[i].symbol;
         }
     }
     return code >= 0x3B1 && code < 0x3B1 + MXB_COUNT(greek) ? greek[code - 0x3B1] : NULL;
+}
+
+/* Accented letters, dashes and quotes that need no other font encoding. */
+static bool is_in_base_fonts(const char *at, size_t length, uint32_t code) {
+    char own[5];
+    mxb_format(own, sizeof own, "%.*s", (int)length, at);
+    return code < 0x80 || (code >= 0xC0 && code < 0x17F && !strstr("ÐÞðþ÷ĄąĘęĮįŲųĐđŊŋĦħĸĿŀŉŦŧ", own)) ||
+           strstr("–—‘’“”…", own);
 }
 
 static const char *latex_command(char c) {
@@ -76,6 +89,8 @@ static void put_latex(mxb_text *out, const char *printable) {
         const size_t length = MXB_MAX(mxb_utf8_character(at, &code), 1);
         if (math_symbol(code)) {
             mxb_putf(out, "\\ensuremath{%s}", math_symbol(code));
+        } else if (!is_in_base_fonts(at, length, code)) {
+            mxb_putf(out, "\\ifdefined\\Umathcode %.*s\\else{[U+%04X]}\\fi{}", (int)length, at, (unsigned)code);
         } else if (latex_command(*at)) {
             mxb_put(out, latex_command(*at));
         } else if (strchr("{}$&#_%", *at)) {
@@ -99,10 +114,22 @@ static void put_latex_paragraph(mxb_text *out, const char *raw) {
     mxb_put(out, "\n\n");
 }
 
+static size_t longest_in(const mxb_text_table *table, size_t column) {
+    size_t longest = 0;
+    for (size_t i = 0; i < table->cells; i++) {
+        longest = table->cell[i].column == column ? MXB_MAX(longest, strlen(table->cell[i].text)) : longest;
+    }
+    return longest;
+}
+
 static void put_latex_table(mxb_text *out, mxb_text_table *table, size_t columns) {
     columns = count_columns(table, columns);
     if (columns > 0) {
-        mxb_putf(out, "\\begin{center}\\small\n\\begin{tabular}{*{%zu}{l}}\n\\hline\n", columns);
+        mxb_put(out, "\\begin{center}\\footnotesize\n\\begin{tabular}{@{}");
+        for (size_t column = 0; column < columns; column++) {
+            mxb_put(out, longest_in(table, column) > LONGEST_UNBROKEN ? "p{0.34\\linewidth}" : "l");
+        }
+        mxb_put(out, "@{}}\n\\hline\n");
         put_rows(out, table, columns, &(row_style){put_latex, "", " & ", " \\\\\n", "\\hline\n", "", ""});
         mxb_put(out, "\\hline\n\\end{tabular}\n\\end{center}\n\n");
     }

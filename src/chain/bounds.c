@@ -86,6 +86,10 @@ static decay one_after_other(decay first, decay second) {
     return (decay){first.height * exp(first.rate) + second.height, rate};
 }
 
+static double moves_a_step(const mxb_chain *chain) {
+    return mxb_walk_takes_variants(chain) ? (double)chain->thin : 1;
+}
+
 static double bounded_distance(const mxb_chain *chain, double k) {
     const mxb_mixing *mixing = &chain->mixing;
     return mixing->bound_rate > 0 ? fmin(1, exp(log(mixing->bound_height) - mixing->bound_rate * k)) : 1;
@@ -104,27 +108,42 @@ static mxb_status bound_from_below(const mxb_chain *chain, const mxb_moves *arri
     return MXB_OK;
 }
 
-mxb_status mxb_bound_mixing(mxb_arena *arena, mxb_chain *chain, const mxb_moves *arrivals, bool quickly,
-                            const mxb_monitor *monitor, mxb_error *error) {
+/* Leaves the upper bound in t_mix. */
+static mxb_status bound_from_above(mxb_arena *arena, mxb_chain *chain, const mxb_flow *flow, double budget,
+                                   size_t most_steps, const mxb_monitor *monitor, double *most_gap, mxb_error *error) {
     mxb_mixing *mixing = &chain->mixing;
-    const mxb_flow flow = {chain->states, chain->moves, *arrivals, chain->stationary};
-    const double thin = mxb_walk_takes_variants(chain) ? (double)chain->thin : 1;
-    const double size = (double)(chain->moves.start[chain->states] + 3 * chain->states) + 1000;
-    const size_t most_steps = (size_t)(quickly ? fmax(4, QUICKLY_PUSHED_MOVES / size) : fmax(64, PUSHED_MOVES / size));
     decay bound;
-    double most_gap = 1;
-    MXB_TRY(bound_within(chain, &flow, quickly ? 0 : mxb_lanczos_budget(&flow), monitor, &bound, &most_gap, error));
+    MXB_TRY(bound_within(chain, flow, budget, monitor, &bound, most_gap, error));
     if (chain->classes.count > 1) {
         decay escape;
         MXB_TRY(bound_escape(chain, 2 * most_steps, monitor, &escape, error));
         bound = one_after_other(escape, bound);
     }
     mixing->bound_height = bound.height;
-    mixing->bound_rate = bound.rate * thin;
+    mixing->bound_rate = bound.rate * moves_a_step(chain);
     MXB_TRY(mxb_mixing_trace(arena, chain, bounded_distance, 1e-12, mixing, error));
     mxb_mixing_envelope(mixing);
-    MXB_TRY(bound_from_below(chain, arrivals, most_steps, most_gap, monitor, &mixing->low, error));
-    mixing->low = ceil(mixing->low / thin);
+    return MXB_OK;
+}
+
+mxb_status mxb_bound_mixing(mxb_arena *arena, mxb_chain *chain, const mxb_moves *arrivals, bool quickly,
+                            const mxb_monitor *monitor, mxb_error *error) {
+    mxb_mixing *mixing = &chain->mixing;
+    const mxb_mixing unbounded = *mixing;
+    const mxb_flow flow = {chain->states, chain->moves, *arrivals, chain->stationary};
+    const double size = (double)(chain->moves.start[chain->states] + 3 * chain->states) + 1000;
+    const size_t most_steps = (size_t)(quickly ? fmax(4, QUICKLY_PUSHED_MOVES / size) : fmax(64, PUSHED_MOVES / size));
+    double most_gap = 1;
+    double low = 1;
+    MXB_TRY(bound_from_above(arena, chain, &flow, quickly ? 0 : mxb_lanczos_budget(&flow), most_steps, monitor,
+                             &most_gap, error));
+    MXB_TRY(bound_from_below(chain, arrivals, most_steps, most_gap, monitor, &low, error));
+    low = ceil(low / moves_a_step(chain));
+    if (low > mixing->t_mix) { /* Lanczos's start was one of the unlucky few, so only what is proved is kept */
+        *mixing = unbounded;
+        MXB_TRY(bound_from_above(arena, chain, &flow, 0, most_steps, monitor, &most_gap, error));
+    }
+    mixing->low = low;
     mixing->high = mixing->t_mix;
     mixing->t_mix = NAN;
     mixing->bounded = true;

@@ -127,6 +127,11 @@ static mxb_status try_array(mxb_arena *arena, const settings *config, const mxb_
     const mxb_place place = {input->path, 0};
     mxb_array_input array;
     MXB_TRY(mxb_array_unpack(&scratch, input, &array, error));
+    if (array.kind >= MXB_UNDIRECTED_GRAPH && array.kind <= MXB_DIRECTED_GRAPH && config->weight &&
+        !mxb_same_folded(config->weight, "none")) {
+        return MXB_BAD_AT(place, "chain.weight cannot choose among the attributes of a graph that was handed over "
+                                 "already; give it beside the graph");
+    }
     const bool could_be_edges = array.kind == MXB_DENSE_ARRAY && array.texts == 0 && array.columns > 1 &&
                                 array.columns <= 3 && config->format == FORMAT_AUTO;
     *done = mxb_array_is_sparse(&array) || (array.kind == MXB_DENSE_ARRAY && config->format != FORMAT_EDGES &&

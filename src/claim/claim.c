@@ -106,7 +106,8 @@ const char *mxb_claim_proviso(const mxb_claim *claim, const mxb_claim_input *inp
         return assumed < constant[MXB_T_MIX_HIGH]
                    ? "conditional on chain.t_mix; the true mixing time is only known to lie from t_mix_low to "
                      "t_mix_high"
-                   : "with t_mix_high, an upper bound, in place of the mixing time, which is not known exactly";
+                   : "conditional on t_mix_high, an upper bound that stands in for the mixing time, which is not known "
+                     "exactly";
     }
     if (problem && problem->chain->mixing.from_start) {
         return claim->function ? "in the paper's version for geometric ergodicity, with N(z) at the start"

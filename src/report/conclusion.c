@@ -36,19 +36,25 @@ static outcome outcome_of(const mxb_results *r, size_t claim) {
 typedef struct {
     size_t count, named;
     size_t name[MOST_NAMED];
-    bool conditional;
+    bool conditional, partly; /* somewhere; and some case lacks one of them */
 } clause;
 
-/* The study's own claims are named first. Of those that hold, only they are. */
-static clause gather(const mxb_results *r, outcome wanted) {
+/* One firm refutation settles a claim, but it holds firmly only if it does so in every case. */
+static void add_to_clause(clause *group, const mxb_results *r, size_t claim, outcome wanted) {
+    group->count++;
+    group->conditional |= mxb_is_conditional(r, mxb_telling_test(r, claim));
+    for (size_t c = 0; wanted > UNDECIDED && wanted != INAPPLICABLE && c < r->size[MXB_CASE]; c++) {
+        group->conditional |= mxb_is_conditional(r, mxb_at_test(r, c, claim, 0));
+        group->partly |= r->applies[c * r->size[MXB_CLAIM] + claim] == 0;
+    }
+}
+
+/* Of the study's own claims, or of the others. Those others are not named if they hold. */
+static clause gather(const mxb_results *r, outcome wanted, bool own) {
     clause group = {0};
-    for (int own = 1; own >= 0; own--) {
-        for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
-            if (mxb_is_named_by_study(r, claim) != own || outcome_of(r, claim) != wanted) {
-                continue;
-            }
-            group.count++;
-            group.conditional |= mxb_is_conditional(r, mxb_telling_test(r, claim));
+    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
+        if (mxb_is_named_by_study(r, claim) == own && outcome_of(r, claim) == wanted) {
+            add_to_clause(&group, r, claim, wanted);
             if (group.named < MOST_NAMED && (own || wanted != HOLDING)) {
                 group.name[group.named++] = claim;
             }
@@ -63,11 +69,11 @@ static void put_subject(mxb_text *list, const mxb_results *r, const clause *grou
         mxb_putf(list, "%s%s", i == 0 ? "" : i + 1 == group->count ? " and " : ", ", r->claim[group->name[i]]);
     }
     if (others > 0 && group->named > 0) {
-        mxb_putf(list, " and %zu other claim%s", others, others > 1 ? "s" : "");
+        mxb_putf(list, " and %zu more", others);
     } else if (others == 1) {
-        mxb_put(list, first ? "the one claim that applies" : "the other claim that applies");
+        mxb_put(list, first ? "one built-in claim" : "one other claim");
     } else if (others > 1) {
-        mxb_putf(list, "%s %zu claims that apply", first ? "all" : "the other", others);
+        mxb_putf(list, "%zu %s claims", others, first ? "built-in" : "other");
     }
 }
 
@@ -79,26 +85,57 @@ static void put_cases(mxb_text *list, const mxb_results *r, size_t claim, mxb_ve
     mxb_putf(list, " in %zu of %zu cases", count, r->size[MXB_CASE]);
 }
 
+static void put_predicate(mxb_text *list, const mxb_results *r, const clause *group, outcome kind) {
+    mxb_putf(list, " %s", VERBS[kind][group->count > 1]);
+    if (kind <= UNDECIDED && r->size[MXB_CASE] > 1 && group->count == 1) {
+        put_cases(list, r, group->name[0], kind == REFUTED ? MXB_REFUTED : MXB_UNDECIDED);
+    } else if (kind <= UNDECIDED && r->size[MXB_CASE] > 1) {
+        mxb_put(list, ", each in at least one case");
+    } else if (group->partly && kind != SO_FAR) {
+        mxb_put(list, group->count > 1 ? " where they apply" : " where it applies");
+    }
+    const bool several = group->count > 1 || (kind > UNDECIDED && r->size[MXB_CASE] > 1);
+    mxb_put(list, !group->conditional ? "" : several ? " (at least in part conditionally)" : " (conditionally)");
+}
+
+/* The variant with the least median, if all have used the same samples within 1%; else SIZE_MAX. */
+static size_t leading_variant(const mxb_results *r, size_t error) {
+    size_t best = SIZE_MAX;
+    double least = INFINITY;
+    const double first_samples = r->samples[mxb_case_times(r, 0) - 1];
+    for (size_t c = 0; mxb_has_variants(r) && r->size[MXB_CASE] > 1 && c < r->size[MXB_CASE]; c++) {
+        const size_t last = mxb_case_times(r, c) - 1;
+        const double median = r->quantiles[mxb_at_quantile(r, c, error, mxb_find_p(r, 0.5), last)];
+        if (isnan(median) || !(fabs(r->samples[c * r->size[MXB_T] + last] - first_samples) <= 0.01 * first_samples)) {
+            return SIZE_MAX;
+        }
+        best = median < least ? c : best;
+        least = fmin(least, median);
+    }
+    return best;
+}
+
 void mxb_say_conclusion(mxb_text *list, const mxb_results *r) {
     size_t clauses = 0;
     mxb_put(list, mxb_results_are_finished(r) ? "Conclusion: " : "Provisional conclusion: ");
-    for (outcome each = REFUTED; each < OUTCOMES; each++) {
-        const clause group = gather(r, each);
-        if (group.count == 0) {
-            continue;
+    for (int own = 1; own >= 0; own--) {
+        for (outcome kind = REFUTED; kind < OUTCOMES; kind++) {
+            const clause group = gather(r, kind, own);
+            if (group.count > 0) {
+                mxb_put(list, clauses ? "; " : "");
+                put_subject(list, r, &group, clauses++ == 0);
+                put_predicate(list, r, &group, kind);
+            }
         }
-        mxb_put(list, clauses ? "; " : "");
-        put_subject(list, r, &group, clauses++ == 0);
-        mxb_putf(list, " %s", VERBS[each][group.count > 1]);
-        if (each <= UNDECIDED && r->size[MXB_CASE] > 1 && group.count == 1) {
-            put_cases(list, r, group.name[0], each == REFUTED ? MXB_REFUTED : MXB_UNDECIDED);
-        } else if (each <= UNDECIDED && r->size[MXB_CASE] > 1) {
-            mxb_put(list, ", each in at least one case");
-        }
-        mxb_put(list, !group.conditional ? "" : group.count > 1 ? " (some conditionally)" : " (conditionally)");
     }
-    mxb_put(list,
-            clauses ? "." : "no claim applies to this study, so there is no verdict, and only its errors are given.");
+    mxb_put(list, clauses ? "" : "no claim applies to this study, so there is no verdict");
+    const size_t error = mxb_compared_error(r);
+    const size_t leader = leading_variant(r, error);
+    if (leader != SIZE_MAX) {
+        mxb_putf(list, "; in these runs the median %s error ends lowest for ", r->error[error]);
+        mxb_put_case_name(list, r, leader);
+    }
+    mxb_put(list, ".");
     mxb_end_sentence(list);
 }
 

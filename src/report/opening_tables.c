@@ -32,7 +32,7 @@ static void put_share(mxb_text *out, const mxb_results *r, size_t claim, mxb_ver
     const size_t cases = r->size[MXB_CASE];
     size_t count = 0;
     bool so_far = false;
-    bool conditional = false;
+    size_t conditional = 0;
     bool obstacles[MXB_OBSTACLES] = {false};
     for (size_t c = 0; c < cases; c++) {
         size_t worst = 0;
@@ -42,16 +42,19 @@ static void put_share(mxb_text *out, const mxb_results *r, size_t claim, mxb_ver
             found |= r->verdict[test] == verdict;
             obstacles[(size_t)r->undecided_reason[test]] = true;
             so_far |= r->verdict[test] == verdict && mxb_holds_so_far(r, test);
-            conditional |= r->verdict[test] == verdict && mxb_is_conditional(r, test);
         }
         count += found;
+        conditional += found && mxb_is_conditional(r, mxb_at_test(r, c, claim, 0));
     }
     if (count == 0) {
         return;
     }
     const bool first = out->length == 0;
     mxb_putf(out, "%s%s%s%s", first ? "" : "; ", verdict == MXB_REFUTED ? "REFUTED" : mxb_verdict_words(verdict),
-             so_far ? " so far" : "", conditional ? " (conditional)" : "");
+             so_far ? " so far" : "",
+             conditional == 0      ? ""
+             : conditional < count ? " (some conditional)"
+                                   : " (conditional)");
     if (verdict == MXB_UNDECIDED) {
         put_obstacles(out, obstacles);
     }

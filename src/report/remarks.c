@@ -143,14 +143,19 @@ static bool is_unsaid(const mxb_results *r, size_t c, size_t claim, const bool *
 }
 
 static void say_sources(mxb_text *list, const mxb_results *r, size_t c) {
-    size_t passed_over = 0;
     for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
-        passed_over += is_passed_over(r, c, claim);
         if (r->claim_source[claim][0] && r->applies[c * r->size[MXB_CLAIM] + claim] > 0) {
             mxb_putf(list, "Source of %s: %s%s", r->claim[claim], r->claim_source[claim],
                      mxb_ends_with(r->claim_source[claim], ".") ? "" : ".");
             mxb_end_sentence(list);
         }
+    }
+}
+
+static void say_passed_over(mxb_text *list, const mxb_results *r, size_t c) {
+    size_t passed_over = 0;
+    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
+        passed_over += is_passed_over(r, c, claim);
     }
     if (passed_over > 0) {
         mxb_putf(list, "%zu entries of the catalogue do not apply; `mixbound check` says why.", passed_over);
@@ -276,6 +281,7 @@ const mxb_remark mxb_remarks[] = {
     {say_few_runs, MXB_WARNING},
     {say_samples_used, MXB_WARNING},
     {say_sources, MXB_DETAIL},
+    {say_passed_over, MXB_WARNING},
     {say_all_notes, MXB_DETAIL},
     {say_divergence, MXB_WARNING, true},
     {say_no_target, MXB_WARNING, true},

@@ -169,7 +169,10 @@ void mxb_say_for_review(mxb_text *list, const mxb_results *r, size_t test) {
     if (mxb_rests_on_chance(r, test) && mxb_results_are_finished(r) && !(r->extended > 0) && !r->work.retested) {
         mxb_putf(list, " The chance of any false refutation in this study is at most %.3g.", 1 - r->confidence);
     }
-    mxb_putf(list, " Numerical error is allowed for, and the seed is %s.", r->seed);
+    mxb_putf(list,
+             " Numerical error is allowed for. The study file defines the instance in full, and reproduces this with "
+             "the seed %s.",
+             r->seed);
     mxb_putf(list, "%s%s", *mxb_outdated_warning(r) ? " " : "", mxb_outdated_warning(r));
     mxb_end_sentence(list);
 }

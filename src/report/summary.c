@@ -121,6 +121,12 @@ static void put_document(mxb_text *out, const mxb_results *r, const mxb_markup *
     mxb_say_main_refutations(&work, r);
     mxb_say_warnings(&work, r);
     put_paragraphs(out, &work, markup);
+    for (size_t claim = 0; !brief && claim < r->size[MXB_CLAIM]; claim++) {
+        if (r->verdict[mxb_telling_test(r, claim)] == MXB_REFUTED) {
+            mxb_say_for_review(&work, r, mxb_telling_test(r, claim));
+        }
+    }
+    put_paragraphs(out, &work, markup);
     for (size_t c = 0; !brief && c < r->size[MXB_CASE]; c++) {
         mxb_tabulate_claims(&table, r, c);
         if (r->size[MXB_AXIS] > 0 && table.cells > 0) {

@@ -180,9 +180,10 @@ void mxb_put_refutation(mxb_text *list, const mxb_results *r, size_t test) {
     for (size_t time = 0; time + 1 < r->size[MXB_T] && r->t[time] < r->refuted_t[test]; time++) {
         at++;
     }
-    mxb_putf(list, " is refuted%s: first at t = %s, where the bound is %s and ",
+    const bool is_root = r->claim_power[claim] != 1 && !mxb_is_on_average(r, claim);
+    mxb_putf(list, " is refuted%s: first at t = %s, where the bound%s is %s and ",
              mxb_results_are_finished(r) ? "" : " so far", mxb_grouped(r->refuted_t[test]).text,
-             mxb_wide_word(mxb_get_bound(r, at), 6).text);
+             is_root ? ", on the error itself," : "", mxb_wide_word(mxb_get_bound(r, at), 6).text);
     if (mxb_is_on_average(r, claim)) {
         mxb_put_average_refutation(list, r, c, claim, at % r->size[MXB_T]);
     } else {

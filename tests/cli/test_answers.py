@@ -12,6 +12,8 @@ from support import TWO_STATES, call, run, write
 
 SMALL = {**TWO_STATES, "steps": 100}
 AWKWARD = [r"a_b & 5% #1 $x$ {y} ~^\input{/no/file}", "[1] *b* <script>|`c`--\"q\"", "δ ≤ 1, é www.a.org &amp; ![i](u)"]
+LETTERS = "".join(map(chr, [*range(0xA1, 0xAD), *range(0xAE, 0x180), *range(0x391, 0x3A2),
+                            0x1EC5, 0x2032, 0x2014, 0x4E2D]))
 
 
 def claim(name, bound, **keys):
@@ -31,9 +33,9 @@ def page_of(folder):
 
 
 @pytest.mark.parametrize("change, words", [
-    ({"claims": [claim("mine", "100")]}, "Conclusion: mine and 7 other claims hold."),
+    ({"claims": [claim("mine", "100")]}, "Conclusion: mine holds; 7 other claims hold."),
     ({"claims": [claim("a", "0"), claim("b", "0.1 * r1"), claim("c", "1", requires="td")]},
-     "Conclusion: a and b are refuted; the other 7 claims that apply hold; c does not apply."),
+     "Conclusion: a and b are refuted; c does not apply; 7 other claims hold."),
     ({"claims": [claim("mine", "100")], "learner": {"lambda": 0.1, "step": 0.1}, "exact": False, "runs": 100},
      "Conclusion: mine is undecided. 1 case of 100 runs"),
     ({"claims": [claim("mine", "1e6 / t^2")], "learner": {"lambda": 0.1, "step": 0.1}, "exact": False},
@@ -43,6 +45,14 @@ def page_of(folder):
      "mine is refuted (conditionally)"),
     ({"claims": [claim("mine", "if(theta < 1, 100, 0)")], "learner": {"lambda": 0.01},
       "sweep": {"learner.theta": [0.75, 0.9, 1]}}, "mine is refuted in 1 of 3 cases"),
+    ({"claims": [claim("mine", "t_mix")], "chain": {**SMALL["chain"], "mixing": "bounds"}},
+     "mine holds (conditionally)"),
+    ({"claims": [claim("mine", "10 * t_mix")], "sweep": {"chain.t_mix": [1, 100]}},
+     "mine holds (at least in part conditionally)"),
+    ({"claims": [claim("mine", "10", requires="theta < 0.8")], "sweep": {"learner.theta": [0.7, 0.9]}},
+     "mine holds where it applies"),
+    ({"sweep": {"variant": [{"name": "far", "learner.start": [99, 99]}, {"name": "usual"}]}},
+     "lowest for variant = usual."),
     ({"runs": 200}, "undecided (too few runs) at delta = 0.01; holds at delta = 0.1, 0.05")])
 def test_run_opens_with_the_conclusion(tmp_path, change, words):
     assert words in opening(tmp_path, {**SMALL, **change})
@@ -84,7 +94,8 @@ def test_the_page_opens_with_the_answer_and_has_a_paragraph_for_a_review(tmp_pat
     page = page_of(tmp_path)
     assert page.index("Conclusion: mine is refuted") < page.index("<img") < page.index("<table")
     paragraph, = map(html.unescape, re.findall("<blockquote>(.*?)</blockquote>", page))
-    for part in ("(Doe, Thm 1)", "total^2 <= c * r1^2 / t, where c = t_mix / 4", "(plain; t >= 2) are met", "seed is 1",
+    for part in ("(Doe, Thm 1)", "total^2 <= c * r1^2 / t, where c = t_mix / 4", "(plain; t >= 2) are met",
+                 "the seed 1",
                  f"t_mix = {results.t_mix.item():g}", f"r1 = {results.r1.item():.6g}", "at most 0.001"):
         assert part in paragraph
     times = float(re.search(r"at least (\S+) times as large", paragraph)[1])
@@ -113,7 +124,7 @@ def test_no_slope_goes_through_two_points(tmp_path):
 @pytest.fixture(scope="module")
 def awkward(tmp_path_factory):
     folder = tmp_path_factory.mktemp("awkward")
-    run(folder, {**SMALL, "title": "1. " + AWKWARD[0], "claims": [claim(name, "0") for name in AWKWARD]})
+    run(folder, {**SMALL, "title": f"1. {AWKWARD[0]} {LETTERS}", "claims": [claim(name, "0") for name in AWKWARD]})
     return folder
 
 
@@ -123,7 +134,7 @@ def test_markdown_keeps_text_as_text(awkward):
                                     input=source, text=True)
     assert set(re.findall(r"<(\w+)", shown)) == {"p", "table", "thead", "tbody", "tr", "th", "td"}
     assert set(AWKWARD) <= set(map(html.unescape, re.findall("<td>(.*)</td>", shown)))
-    assert html.unescape(shown).startswith(f"<p>1. {AWKWARD[0]}</p>")
+    assert html.unescape(shown).startswith(f"<p>1. {AWKWARD[0]} {LETTERS}</p>")
 
 
 @pytest.mark.thorough

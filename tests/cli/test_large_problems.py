@@ -193,3 +193,16 @@ def test_many_states_on_a_few_points_keep_their_least_eigenvalue_and_target(tmp_
     root = np.sqrt(np.bincount(place_of, np.asarray(weights.sum(1)).ravel()) / weights.sum())
     assert results.mu.item() == pytest.approx(np.linalg.eigvalsh(root[:, None] * gram * root)[0], rel=1e-10)
     assert results.r1.item() == pytest.approx(np.sqrt(labels @ np.linalg.solve(gram, labels)), rel=1e-10)
+    assert results.target_error < 1e-10 and results.floor.max() < 1e-9
+
+
+def test_two_close_points_among_many_states_keep_their_conditioning(tmp_path):
+    r1 = np.sqrt(2 / -np.expm1(-3e-4 ** 2 / 2))
+    claims = [{"name": str(factor), "error": "initial", "holds": "surely", "bound": r1 * factor}
+              for factor in (1 + 1e-12, 1.001, 0.999)]
+    results = run(tmp_path, {"runs": 16, "steps": 3, "exact": False, "chain": {"type": "sticky", "states": 2050},
+                             "data": {"x": [0, 3e-4] * 1025, "y": [1, -1] * 1025}, "kernel": {"type": "gaussian"},
+                             "learner": {"lambda": 0, "step": 0.1}, "claims": claims})
+    barely, above, below = results.verdict.values[0, -3:, 0]
+    assert abs(results.r1 - r1) < results.target_error < 0.01
+    assert barely != REFUTED and (above, below) == (HOLDS, REFUTED)

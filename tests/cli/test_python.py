@@ -63,7 +63,8 @@ def test_released_files_open(path):
 
 
 @pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, np.ndarray.tolist, sparse.csr_matrix, sparse.csc_array,
-                                  sparse.lil_matrix, pd.DataFrame, xarray.DataArray, lambda P: P.astype(">f8")])
+                                  sparse.lil_matrix, pd.DataFrame, xarray.DataArray, np.asmatrix, np.longdouble,
+                                  lambda P: P.astype(">f8")])
 @pytest.mark.parametrize("key", ["matrix", "file"])
 def test_a_matrix_in_any_form_gives_the_same_bits(tmp_path, form, key):
     P, x = stochastic(40), np.random.default_rng(1).normal(size=(40, 30))
@@ -113,6 +114,18 @@ def test_a_graphs_direction_weights_and_loops():
             assert found["stationary"] == pytest.approx(expected["stationary"]) and found["t_mix"] == expected["t_mix"]
     with pytest.raises(mixbound.InputError, match="lacks the attribute 'cost'"):
         mixbound.chain(graph, weight="cost")
+    assert mixbound.chain(nx.karate_club_graph(), weight="none")["stationary"][0] == pytest.approx(16 / 156)
+    with pytest.raises(mixbound.InputError, match="beside the graph"):
+        mixbound.chain({"type": "graph", "file": graph}, weight="w")
+
+
+@pytest.mark.parametrize("matrix, data, words", [
+    (stochastic(3), {"file": pd.DataFrame({"y": [3, 1, 2]}).sort_values("y"), "y": "y"}, "data.state"),
+    (stochastic(3), {"y": pd.Series([1, 2, 3], [3, 1, 2])}, "same labels"),
+    (pd.DataFrame(stochastic(3)).iloc[[2, 0, 1]], {"y": pd.Series([1, 2, 3])}, "sort its index")])
+def test_an_index_that_is_not_used_brings_a_warning(matrix, data, words):
+    with pytest.warns(UserWarning, match=words):
+        mixbound.run({**SMALL, "chain": {"type": "matrix", "matrix": matrix}, "data": data})
 
 
 def test_rows_by_position_on_an_unsorted_graph_bring_a_warning():
@@ -147,6 +160,7 @@ def test_td_quadratic_sweeps_and_series(tmp_path):
     ({"data.y": np.ma.array([1, 2], mask=[0, 1])}, "data.y"),
     ({"data.y": pd.Series([1, None])}, "data.y"), ({"data.x": pd.DataFrame({"a": ["u", "v"]})}, "only numbers"),
     ({"chain.matrix": sparse.csr_matrix((2, 3))}, "chain.matrix"), ({"data.y": {1, 2}}, "cannot be a set"),
+    ({"data.y": np.array([1, 2], "M8[ns]")}, "dates"), ({"learner.start": pd.Series([1, 0], ["b", "a"])}, "index"),
     ({"chain": nx.cycle_graph(3)}, "file"), ({"kernel.lenght": 1}, "length"),
     ({"chain.matrix": np.zeros((0, 0))}, "matrix")])
 def test_bad_input_names_its_cause(change, words):
@@ -235,7 +249,7 @@ def test_the_notebook_reaches_a_verdict_a_figure_and_a_table(tmp_path, monkeypat
     nbclient.execute(notebook, cwd=str(tmp_path), timeout=200)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     text = "".join(output.get("text", "") for output in outputs)
-    assert "as claimed" in text.partition("refuted")[0] and "with t_mix and" in text and r"\begin{tabular}" in text
+    assert "as claimed" in text.partition("refuted")[0] and "with t_mix holds" in text and r"\begin{tabular}" in text
     assert any("image/png" in output.get("data", {}) for output in outputs)
     (tmp_path / "again.yaml").write_text(mixbound.open(tmp_path / "three_states.h5").study)
     assert_same(mixbound.open(tmp_path / "three_states.h5"), run(tmp_path, tmp_path / "again.yaml"))

@@ -244,3 +244,13 @@ def test_chains_keep_the_samples_of_their_whole_tables(tmp_path, weights, keys, 
     study = write(tmp_path, {**PLAIN, "steps": 20000, "chain": {**save(tmp_path, weights), **keys}})
     states = ",".join(row["state"] for row in records(call("trace", study, "--run", 5).stdout))
     assert hashlib.sha256(states.encode()).hexdigest().startswith(digest)
+
+
+def test_an_upper_bound_that_the_lower_one_disproves_is_dropped(tmp_path):
+    """The last weight is tuned so that the slow eigenvector is all but orthogonal to Lanczos's start."""
+    weights = np.random.default_rng(1).random((80, 80)) ** 8
+    weights += weights.T
+    weights[[3, 53]] = weights[:, [3, 53]] = 0
+    weights[[3, 3, 53, 0, 3, 53], [3, 53, 3, 3, 0, 53]] = 1, 1, 1, 1e-4, 1e-4, 0.773011
+    exact, bounded = (describe(tmp_path, sparse.csr_matrix(weights), mixing=way) for way in ("exact", "bounds"))
+    assert bounded["t_mix_low"] <= exact["t_mix"] <= bounded["t_mix_high"]

@@ -106,7 +106,9 @@ static mxb_status see_if_whole(mxb_gram *gram, mxb_error *error) {
     for (size_t k = 0; k < r; k++) {
         trace += eigenvalues[k] > 0 ? 1 / eigenvalues[k] : INFINITY;
     }
-    gram->whole = gram->residual == 0 || is_well_conditioned(trace, mxb_largest(gram->states, gram->diagonal));
+    const double largest = mxb_largest(gram->states, gram->diagonal);
+    gram->whole = largest == 0 || is_well_conditioned(trace, largest);
+    gram->conditioning = gram->whole && largest > 0 ? sqrt(trace * largest) : 0;
     return MXB_OK;
 }
 

@@ -21,8 +21,9 @@ typedef struct {
     double *diagonal, largest_diagonal;
     size_t *twin; /* the first state with the same K_x */
 
-    /* Only if K on the distinct points is well conditioned, so that a function's values determine its norm. */
-    double conditioning; /* C_K sqrt(trace K^-1), else 0 */
+    double conditioning; /* C_K sqrt(trace K^-1), if K on the distinct points is well conditioned; else 0 */
+
+    /* Only then, and with a whole matrix: a function's values determine its norm. */
     size_t stride;
     double *matrix; /* [states][stride] */
     size_t *pivot;  /* [rank]: the distinct points */
