@@ -17,7 +17,7 @@ requirements:
     - ninja
     - pkg-config
   host:
-    - python >=3.9
+    - python
     - pip
     - scikit-build-core >=0.9
     - openblas * *openmp*

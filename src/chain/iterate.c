@@ -120,7 +120,9 @@ static mxb_status open_balance(mxb_arena *arena, const mxb_chain *chain, const s
         MXB_ARRAY(uint32_t, place, arena, chain->states);
         MXB_TRY(mxb_sparse_block(arena, &chain->own, n, member, place, &b->moves, error));
     }
-    MXB_TRY(mxb_sparse_transpose(arena, n, &b->moves, &b->arrivals, error));
+    mxb_moves arrivals;
+    MXB_TRY(mxb_sparse_transpose(arena, n, &b->moves, &arrivals, error));
+    b->arrivals = arrivals;
     MXB_NEW(b->order, arena, n);
     MXB_NEW(b->exit, arena, n);
     MXB_ARRAY(uint32_t, depth, arena, n);

@@ -8,10 +8,10 @@ static void put_deltas(mxb_text *out, const mxb_results *r, size_t claim, mxb_ve
     const double *verdicts = r->verdict + mxb_at_test(r, 0, claim, 0);
     size_t count = 0;
     for (size_t d = 0; d < r->size[MXB_DELTA]; d++) {
-        count += verdicts[d] == verdict;
+        count += verdicts[d] == (double)verdict;
     }
     for (size_t d = 0, said = 0; count < r->size[MXB_DELTA] && d < r->size[MXB_DELTA]; d++) {
-        if (verdicts[d] == verdict) {
+        if (verdicts[d] == (double)verdict) {
             mxb_putf(out, "%s%s", said++ ? ", " : " at delta = ", mxb_exact(r->delta[d]).text);
         }
     }
@@ -39,9 +39,9 @@ static void put_share(mxb_text *out, const mxb_results *r, size_t claim, mxb_ver
         const bool counts = mxb_worst_verdict(r, c, claim, &worst) == verdict || cases == 1;
         bool found = false;
         for (size_t test = mxb_at_test(r, c, claim, 0); counts && test < mxb_at_test(r, c, claim + 1, 0); test++) {
-            found |= r->verdict[test] == verdict;
+            found |= r->verdict[test] == (double)verdict;
             obstacles[(size_t)r->undecided_reason[test]] = true;
-            so_far |= r->verdict[test] == verdict && mxb_holds_so_far(r, test);
+            so_far |= r->verdict[test] == (double)verdict && mxb_holds_so_far(r, test);
         }
         count += found;
         conditional += found && mxb_is_conditional(r, mxb_at_test(r, c, claim, 0));

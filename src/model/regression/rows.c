@@ -100,7 +100,7 @@ mxb_status mxb_match_rows(const mxb_data *data, const mxb_grid *array, const mxb
     MXB_TRY(match_all(data, array, for_whole ? &whole : chain, for_whole ? row_in_whole : row_of, error));
     for (size_t i = 0; i < chain->states; i++) {
         row_of[i] = for_whole ? row_in_whole[graph->origin[i]] : row_of[i];
-        if (row_of[i] == SIZE_MAX) {
+        if (data->file && row_of[i] == SIZE_MAX) {
             mxb_word room;
             return MXB_BAD_AT(data->file->place, "'%s' has no row for the state '%.60s'; give each state one",
                               data->file->text, mxb_state_name(chain, i, &room));
