@@ -26,7 +26,7 @@ mxb_status mxb_grid_load(mxb_arena *arena, mxb_inputs *inputs, const mxb_node *i
     if (inline_rows && file) {
         return MXB_BAD_AT(file->place, "%s and %s.file are both given; keep one", label, source.section);
     }
-    file = inline_rows && inline_rows->count == 1 && mxb_node_get(inline_rows, "file") ? inline_rows->items[0] : file;
+    file = inline_rows && inline_rows->count == 1 ? mxb_node_get(inline_rows, "file") : file;
     if (file) {
         MXB_SCRATCH(scratch);
         mxb_table table;
@@ -46,7 +46,7 @@ mxb_status mxb_grid_load(mxb_arena *arena, mxb_inputs *inputs, const mxb_node *i
     *grid = (mxb_grid){.path = inline_rows->place.file};
     MXB_TRY(mxb_node_matrix(arena, inline_rows, label, &grid->matrix, error));
     MXB_NEW(grid->line, arena, inline_rows->count);
-    for (size_t i = 0; inline_rows->items && i < inline_rows->count; i++) {
+    for (size_t i = 0; i < inline_rows->count; i++) {
         grid->line[i] = inline_rows->items[i]->place.line;
     }
     MXB_TRY(check_shape(grid, shape, inline_rows->place, error));
