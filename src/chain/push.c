@@ -65,7 +65,9 @@ MXB_WIDEST static double measure(size_t n, const double *restrict law, double *r
     for (size_t first = 0; first < n; first += STRETCH) {
         double part[2][BLOCK] = {{0}};
         for (size_t i = first; i < MXB_MIN(n, first + STRETCH); i++) {
+#ifndef MXB_COMPACT /* sanitizers forbid it */
 #pragma omp simd
+#endif
             for (size_t k = 0; k < BLOCK; k++) {
                 const double entry = gap[i * BLOCK + k] -= stray[k] * law[i];
                 part[0][k] += entry;
