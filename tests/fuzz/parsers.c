@@ -66,7 +66,8 @@ static mxb_source source_of(const char *bytes, size_t length) {
 static void require_sound(const mxb_grid *grid) {
     require(grid->matrix.rows > 0 && grid->matrix.rows == grid->matrix.columns);
     require(grid->matrix.rows > 100 ||
-            isfinite(mxb_largest(grid->matrix.rows * grid->matrix.rows, grid->matrix.values)));
+            isfinite(grid->matrix.values ? mxb_largest(grid->matrix.rows * grid->matrix.rows, grid->matrix.values)
+                                         : mxb_largest(grid->sparse.start[grid->matrix.rows], grid->sparse.chance)));
 }
 
 /* Dense or Matrix Market. */
