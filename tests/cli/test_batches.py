@@ -12,6 +12,8 @@ import xarray
 
 from support import MIXBOUND, TWO_STATES, call, root_variables, run, write
 
+pytestmark = pytest.mark.thorough
+
 STUDY = {**TWO_STATES, "runs": 2500, "steps": 300, "keep_runs": True, "times": 8,
          "chain": {"type": "cycle", "states": 12, "lazy": 0.3},
          "data": {"y": "sin(6 * x)", "noise": {"type": "uniform", "size": 1}}, "kernel": {"type": "laplace"},
@@ -119,7 +121,6 @@ def test_parts_from_different_cpus_merge_and_say_so(study):
     assert ("different kinds of CPU" in " ".join(call("merge", "-o", "c.h5", "a.h5", "b.h5").stdout.split())) != same
 
 
-@pytest.mark.thorough
 def test_twenty_kills_lose_nothing(study):
     flags = ["--set", "steps=1e5", "--set", "exact=false"]
     moments, done = random.Random(1), 0
@@ -145,7 +146,6 @@ def test_a_signal_saves_even_within_an_endless_run(study, number):
     assert "saved" in process.communicate(timeout=60)[1] and process.returncode == 75
 
 
-@pytest.mark.thorough
 def test_time_limits(study):
     assert "no block of runs" in call("run", study, *ENDLESS, "--time-limit", "0.5s", status=1).stderr
     many = ["--set", "runs=1e9", "--set", "keep_runs=false", "--set", "exact=false", "--time-limit", "2s"]
@@ -155,7 +155,6 @@ def test_time_limits(study):
     assert 0 < before < runs_in("study.h5")
 
 
-@pytest.mark.thorough
 def test_ranks_checkpoint_and_resume_after_one_is_killed(study):
     process = start(study, *LONG, "--set", "runs=20000", "--checkpoint-every", "0.05", prefix=mpirun(3))
     wait_for(lambda: os.path.exists("study.h5") and runs_in("study.h5") > 0)

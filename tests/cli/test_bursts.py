@@ -5,6 +5,8 @@ import pytest
 
 from support import HOLDS, REFUTED, UNDECIDED, call, records, root_variables, run, write
 
+pytestmark = pytest.mark.thorough
+
 # w* = 1 and there is no noise, so the sampling error is 0 on every path.
 REALIZABLE = {"runs": 4000, "steps": 300, "delta": [0.001], "chain": {"type": "ar1", "correlation": 0.9999},
               "data": {"y": "x"}, "kernel": {"type": "linear"}, "learner": {"lambda": 0, "step": 0.3},

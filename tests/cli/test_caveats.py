@@ -12,6 +12,8 @@ from support import HOLDS, REFUTED, ROOT, TWO_STATES, UNDECIDED, call, records, 
 from test_other_builds import reseal
 from test_report import Page, drawn
 
+pytestmark = pytest.mark.thorough
+
 TOO_FEW_RUNS, FLOOR = 1, 2
 # With one state and a step of 1, each iterate is the last label: the sampling error is |N(0, 1)|.
 NORMAL = {"runs": 1000, "steps": 2, "chain": {"type": "matrix", "matrix": [[1]]}, "kernel": {"type": "gaussian"},

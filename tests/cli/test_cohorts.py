@@ -8,6 +8,8 @@ import pytest
 from support import call, kernel_matrix, replay, root_variables, run, trace, write
 from test_batches import MPI, mpirun
 
+pytestmark = pytest.mark.thorough
+
 STATES = 40
 LAMBDAS, THETAS = [0.02, 0.1, 30], [0.1, 0.6, 1]  # at 30 and 0.1 the lazy scale is folded every few dozen steps
 STUDY = {"runs": 40, "steps": 400, "times": [2, 7, 131], "keep_runs": True,
@@ -61,7 +63,6 @@ def test_each_case_has_its_own_noise(tmp_path, engine):
             assert errors.min() <= 0.1 * size and 0.9 * size <= errors.max() <= size
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("engine", ["simd", "blas"])
 def test_threads_shards_extension_and_ranks_give_the_same_bits(tmp_path, engine):
     """With many threads and few runs the cohorts are split. The ranks also share the exact moments."""

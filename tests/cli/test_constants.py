@@ -126,14 +126,3 @@ def test_a_label_with_if_has_the_right_target(tmp_path):
     moment = sum(integrate.quad(lambda x: x * np.sin(x), *ends)[0] for ends in [(0, 0.3), (0.31, 1)])
     miss = abs(found.target_norm.item() - (moment + 25 * (0.31 ** 2 - 0.3 ** 2)) / (1 / 3 + 0.1))
     assert miss <= found.target_error.item() < 1e-6
-
-
-@pytest.mark.parametrize("kernel, x", [({"type": "polynomial", "degree": 3}, [[0], [1], [0], [1]]),
-                                       ({"type": "linear"}, [[1, 2, 0], [2, 4, 0], [0, 1, 1], [0, 3, 3]])])
-def test_mu_and_dimension_are_those_of_the_span_of_the_points(tmp_path, kernel, x):
-    results = run(tmp_path, {"runs": 1, "steps": 2, "chain": {"type": "sticky", "states": 4}, "kernel": kernel,
-                             "data": {"x": x, "y": [1, -1, 1, -1]}, "learner": {"lambda": 0.5, "step": 0.01},
-                             "claims": [{"name": "c", "error": "total", "bound": "mu"}]})
-    products = np.array(x) @ np.transpose(x)
-    eigenvalues = np.linalg.eigvalsh((products if kernel["type"] == "linear" else (1 + products) ** 3) / 4)
-    assert results.dimension == 2 and results.mu.item() == pytest.approx(0.5 + eigenvalues[-2], rel=1e-12)

@@ -8,6 +8,8 @@ import pytest
 
 from support import HOLDS, REFUTED, run
 
+pytestmark = pytest.mark.thorough
+
 SMOOTHNESS = {"laplace": 0.5, "matern32": 1.5, "matern52": 2.5}
 
 
@@ -41,7 +43,6 @@ def bump(d, width):
     return f"exp(-({' + '.join(f'(x{j + 1} - 0.478)^2' for j in range(d))}) / {width ** 2})"
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("kernel, length, d, width, lam", [
     ("laplace", 0.1, 2, 0.002, 1e-5), ("laplace", 0.1, 2, 0.002, 1e-7), ("matern52", 0.1, 2, 0.002, 1e-10),
     ("matern32", 0.1, 3, 0.02, 1e-7), ("gaussian", 0.03, 2, 0.002, 1e-10), ("gaussian", 0.001, 2, 0.1, 1e-6),

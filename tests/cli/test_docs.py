@@ -11,6 +11,8 @@ import pytest
 
 from support import DATA, MIXBOUND, PYTHON_PACKAGE, ROOT, call
 
+pytestmark = pytest.mark.thorough
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MAN = (ROOT / "docs" / "mixbound.1").read_text().replace("\\-", "-")
 

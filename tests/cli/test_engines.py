@@ -10,6 +10,8 @@ from support import HOLDS, REFUTED, TWO_STATES, run, trace, write
 from truth import assert_accurate, assert_floor_covers, assert_floor_is_below, truth_of
 from soak.draw import INSTRUCTION_SETS
 
+pytestmark = pytest.mark.thorough
+
 PROBLEMS = [  # states, dimension, kernel, average
     (1, 1, {"type": "gaussian"}, "none"), (3, 2, {"type": "matern32", "length": 0.7}, "all"),
     (8, 1, {"type": "laplace", "scale": 3}, "none"), (8, 2, {"type": "linear"}, "tail"),

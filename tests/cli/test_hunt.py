@@ -9,6 +9,8 @@ import yaml
 
 from support import DATA, HOLDS, MIXBOUND, REFUTED, TWO_STATES, UNDECIDED, call, run, stationary, write
 
+pytestmark = pytest.mark.thorough
+
 EXTREME = {"kernel.scale": [1e-30, 1e30], "learner.lambda": [1e-30, 1e30], "kernel.length": [1e-3, 1e9],
            "data.y": [-1, 1], "data.noise.size": [0, 1], "learner.theta": [0.01, 1], "chain.matrix": "free"}
 THREE_STATES = DATA / "hunt_three_states.yaml"
@@ -115,7 +117,6 @@ def test_a_rare_path_is_not_lost(tmp_path):
     assert results.verdict.sel(claim="mine") == REFUTED and "keeps the search's seed 1" in account
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("claim", ["proved.initial", "proved.sampling"])
 @pytest.mark.parametrize("quadratic", [False, True])
 def test_it_never_breaks_a_proved_claim(tmp_path, claim, quadratic):

@@ -11,6 +11,8 @@ from soak.quadrature import Plane
 from soak.reference import Samples, true_errors
 from soak.scenario import Scenario
 
+pytestmark = pytest.mark.thorough
+
 LAMBDA = 0.1
 
 

@@ -12,6 +12,8 @@ import large_chains as chains
 from large_chains import LARGE, save, save_features
 from support import HOLDS, MIXBOUND, REFUTED, call, kernel_matrix, records, root_variables, run, trace, write
 
+pytestmark = pytest.mark.thorough
+
 LAMBDA, STEPS = 0.5, 60
 ERRORS = ["initial", "sampling", "total", "prediction", "averaged"]
 

@@ -15,6 +15,8 @@ from relink import code_in, patched, relink
 from support import HOLDS, MIXBOUND, ROOT, TWO_STATES, UNDECIDED, call, records, root_variables, run
 from test_other_builds import reseal
 
+pytestmark = pytest.mark.thorough
+
 TIGHT = ["tight.probably", "tight.uniformly"]
 CLAIM = """
 const mxb_claim mxb_{0}_{1} = {{.name = "{0}.{1}", .error = {2}, .statistic = {3}, .bound = "{4}"}};"""

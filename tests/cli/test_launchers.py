@@ -8,6 +8,8 @@ import pytest
 from support import MIXBOUND, TWO_STATES, call, root_variables, write
 from test_batches import MPI, mpirun
 
+pytestmark = pytest.mark.thorough
+
 HYDRA = ["mpiexec.mpich", "-launcher", "fork", "-iface", "lo", "-n", 2]
 needs_mpich = pytest.mark.skipif(not shutil.which(HYDRA[0]), reason="needs Debian's mpich")
 

@@ -16,6 +16,8 @@ import xarray
 from support import HOLDS, REFUTED, ROOT, TWO_STATES, call, records, root_variables, run
 from test_batches import MPI, mpirun, runs_in, start, wait_for
 
+pytestmark = pytest.mark.thorough
+
 STUDY = {**TWO_STATES, "runs": 640, "steps": 100, "times": 6, "keep_runs": True, "delta": [0.1],
          "data": {"x": [0, 1], "y": [0.5, -0.5], "noise": {"type": "uniform", "size": 1}}}
 BOUND = "0.55 * t^-0.1"

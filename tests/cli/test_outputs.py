@@ -11,6 +11,8 @@ import pytest
 
 from support import MIXBOUND, TWO_STATES, call, root_variables, write
 
+pytestmark = pytest.mark.thorough
+
 STUDY = {**TWO_STATES, "runs": 32, "steps": 8, "hunt": {"learner.lambda": [0.1, 1]}}
 PLOT = ["plot", "in.h5", "--figure", "mixing"]
 WRITERS = {"h5": ["run", "study.yaml"], "merged.h5": ["merge", "in.h5"], "html": ["report", "in.h5"],

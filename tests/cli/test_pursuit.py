@@ -5,6 +5,8 @@ import yaml
 
 from support import DATA, HOLDS, HOLDS_ESTIMATED, REFUTED, call, run, write
 
+pytestmark = pytest.mark.thorough
+
 THREE_STATES = yaml.safe_load((DATA / "hunt_three_states.yaml").read_text())
 ONE_OVER_T = "sigma / eta * sqrt(2 * t_mix / (alpha * t * delta))"
 NO_DELTA = "5 * sigma / eta * sqrt(t_mix / (alpha * t^theta))"
@@ -20,19 +22,16 @@ def hunt(folder, bound, study=THREE_STATES, ranges=(), flags=(), **keys):
             run(folder, folder / "worst.yaml").verdict.sel(claim="mine"))
 
 
-@pytest.mark.thorough
 def test_a_bound_that_falls_too_fast(tmp_path):
     said, worst, verdict = hunt(tmp_path, ONE_OVER_T)
     assert "went on to a later t" in said and worst["steps"] > 100 and (verdict == REFUTED).any()
 
 
-@pytest.mark.thorough
 def test_a_bound_with_no_delta(tmp_path):
     said, worst, verdict = hunt(tmp_path, NO_DELTA)
     assert "went on to a smaller delta" in said and worst["delta"] < 0.01 and (verdict == REFUTED).all()
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("bound, key, ends", [(ONE_OVER_T, "steps", [10, 200]), (NO_DELTA, "delta", [0.002, 0.2])])
 def test_a_range_is_kept_to(tmp_path, bound, key, ends):
     said, worst, verdict = hunt(tmp_path, bound, ranges={key: ends})
@@ -52,7 +51,6 @@ def test_a_mean_square_with_no_mixing_time(tmp_path, exact, words):
     assert f"confirmed it {words}" in said and (verdict == REFUTED).all()
 
 
-@pytest.mark.thorough
 def test_a_mean_square_that_falls_too_fast(tmp_path):
     said, _, verdict = hunt(tmp_path, "40 * sigma^2 * t_mix / (eta * kappa * t)", power=2, holds="on_average")
     assert "by exact moments. The bound falls faster" in said and (verdict == REFUTED).all()
@@ -65,7 +63,6 @@ def test_the_hunt_keeps_to_the_conditions(tmp_path):
     assert "Found no counter-example" in said and (verdict == HOLDS).all()
 
 
-@pytest.mark.thorough
 def test_threads_do_not_change_a_pursuit(tmp_path):
     accounts = [hunt(tmp_path, "40 * sigma^2 * t_mix / (eta * kappa * t)", flags=["--threads", threads], power=2,
                      holds="on_average")[0] for threads in (1, 3)]

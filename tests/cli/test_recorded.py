@@ -5,6 +5,8 @@ import pytest
 
 from support import HOLDS, REFUTED, TWO_STATES, call, root_variables, run, write
 
+pytestmark = pytest.mark.thorough
+
 BASE = {**TWO_STATES, "runs": 48, "steps": 200, "times": 6, "keep_runs": True,
         "learner": {"lambda": 0.1, "theta": 0.75, "average": "tail"}}
 NOISY = {"data": {"y": "sin(6 * x)", "noise": {"type": "normal", "size": 0.5}}}

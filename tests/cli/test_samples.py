@@ -9,6 +9,8 @@ from scipy import stats
 from support import DATA, HOLDS, REFUTED, TWO_STATES, UNDECIDED, call, records, run, trace, write
 from test_report import Page, drawn
 
+pytestmark = pytest.mark.thorough
+
 AR1 = "0.6 * x + 0.8 * z"
 LINE = {"runs": 16, "steps": 100, "data": {"y": "sin(x) + 1"}, "kernel": {"type": "polynomial", "degree": 2},
         "learner": {"lambda": 0.1, "step": 0.01}}
@@ -71,7 +73,6 @@ def test_a_sampled_law_has_an_honest_floor(tmp_path, kernel):
     assert list(found.verdict[-4:]) == [UNDECIDED, UNDECIDED, HOLDS, REFUTED]
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("law, mean, square, widest", [
     ("floor(u + 1e-4)", 1e-4, 1e-4, 0.2), ("floor(u + 0.1)", 0.1, 0.1, 0.1), ("u^(-0.45)", 1 / 0.55, 10, np.inf),
     ("exp(2 * z)", np.exp(2), np.exp(8), np.inf), ("1 + 1000 * floor(u + 1e-7)", 1.0001, 1.1002, np.inf),

@@ -12,6 +12,8 @@ from support import MIXBOUND, ROOT
 from soak import trial, workers
 from soak.library import Library
 
+pytestmark = pytest.mark.thorough
+
 LIBRARY = Path(MIXBOUND).with_name("libmixbound.so")
 
 

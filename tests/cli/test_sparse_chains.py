@@ -12,6 +12,8 @@ import large_chains as chains
 from large_chains import LARGE, describe, save
 from support import call, records, run, stationary, trace, write
 
+pytestmark = pytest.mark.thorough
+
 PLAIN = {"runs": 16, "steps": 50, "data": {"y": "sin(9 * x)"}, "kernel": {"type": "linear"},
          "learner": {"lambda": 0.1, "theta": 0.75}}
 
@@ -28,7 +30,6 @@ def distances(moves, law, steps):
     return curve
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("weights, lazy", [
     (chains.undirected(1100), 0), (chains.directed(1100), 0.3), (chains.nearly_periodic(1100, 2), 0),
     (chains.with_hub(1100), 0), (chains.with_transient_path(1100, 6), 0)])
@@ -88,7 +89,6 @@ def test_bounds_hold_the_exact_mixing_time_and_are_not_idle(tmp_path, name):
     assert d[k == np.arange(1, len(k) + 1)].sum() <= bounded["d_sum"]
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(12))
 def test_a_cluster_of_eigenvalues_does_not_hide_a_slower_state(tmp_path, seed):
     """A Ritz value less its residual misses that state in about a third of these."""

@@ -9,6 +9,8 @@ import xarray
 from support import call, root_variables, write
 from test_batches import MPI, STUDY, mpirun, start, wait_for, whole
 
+pytestmark = pytest.mark.thorough
+
 TAILS = {"populations": 9, "size": 256, "errors": ["sampling", "total"], "times": [20, 100]}
 
 
@@ -43,7 +45,6 @@ def populations_in(path):
         return file["populations"][:].sum()
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_batch_goes_on(study, tmp_path, stop):
     many = ["--set", "tails.populations=150"]

@@ -14,6 +14,8 @@ from soak.reference import Truth
 from test_batches import MPI, mpirun
 from truth import assert_accurate, assert_floor_covers, assert_floor_is_below, truth_of
 
+pytestmark = pytest.mark.thorough
+
 DOUBLE = SimpleNamespace(of=np.float64, exp=np.exp, sqrt=np.sqrt, floor=np.floor)
 LAPLACE, SPLINE = {"type": "laplace", "length": 0.3}, {"type": "spline", "scale": 12}
 INDEPENDENT = {"type": "sticky", "dimension": 1}
@@ -81,7 +83,6 @@ def closed_form_truth(folder, study, times):
     return Truth(times, value, value * (1 - 1e-10), value * (1 + 1e-10))
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("kernel, chain, lam, share", [
     (SPLINE, STUDY["chain"], 0.01, 0.01), (SPLINE, INDEPENDENT, 0.1, 1e-3),
     ({"type": "spline", "order": 2, "scale": 720}, STUDY["chain"], 0.01, 1e-5),
@@ -102,7 +103,6 @@ def test_a_long_run_matches_a_closed_form(tmp_path, kernel, chain, lam, share):
 MATERN32, MATERN52 = {"type": "matern32", "length": 0.3}, {"type": "matern52", "length": 0.5}
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("kernel, chain, y, learner", [
     (MATERN32, STUDY["chain"], "sin(5 * x)", {"lambda": 0.01, "theta": 0.6, "average": "all"}),
     (MATERN52, {"type": "ar1", "correlation": 0.5}, "sin(x)", {"lambda": 0.05, "theta": 0.75, "average": "tail"}),
@@ -134,7 +134,6 @@ def test_a_norm_that_is_lost_in_rounding_is_within_the_floor(tmp_path):
     np.testing.assert_allclose(results.run_errors[0, 0, 1:], truth.value[0, 1:4].astype(float), rtol=1e-5)
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("engine", ["tree", "expansion"])
 @pytest.mark.parametrize("lam", [1e-4, 1e-7, 1e-9, 1e-12])
 def test_detail_between_the_nodes_is_within_the_error_of_the_target(tmp_path, engine, lam):

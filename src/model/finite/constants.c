@@ -3,31 +3,19 @@
 
 #include <float.h>
 
-/* Exact features may be more than the points span. T has the rank of that span, if every state has some mass. */
-static size_t span_of_features(const mxb_problem *problem) {
-    const mxb_finite *own = mxb_finite_of(problem);
-    for (size_t i = 0; i < own->gram->states; i++) {
-        if (problem->chain->stationary[i] == 0) {
-            return own->gram->rank;
-        }
-    }
-    return own->gram->exact_rank && own->covariance_rank ? own->covariance_rank : own->gram->rank;
-}
-
-/* E[A] acts on the span of the K_x, in which every iterate lies. */
+/* E[A] acts on the kernel's exact features, or else on the span of the K_x, in which every iterate lies. */
 static void describe_spectrum(mxb_problem *problem) {
     const mxb_finite *own = mxb_finite_of(problem);
     const mxb_gram *gram = own->gram;
     const double lambda = problem->learner.lambda;
     const bool whole = gram->whole;
     const size_t distinct = mxb_distinct_points(gram);
-    const size_t rank = span_of_features(problem);
-    problem->constant[MXB_DIMENSION] = (double)(whole ? MXB_MIN(rank, distinct) : distinct);
+    problem->constant[MXB_DIMENSION] = (double)(whole ? gram->rank : distinct);
     if (!own->spectrum || problem->learner.loss == MXB_LOGISTIC_LOSS) {
         return;
     }
     const double top = pow(own->spectrum->singular[0], 2);
-    const double bottom = pow(own->spectrum->singular[rank - 1], 2);
+    const double bottom = pow(own->spectrum->singular[gram->rank - 1], 2);
     const double rounding = 4 * DBL_EPSILON * sqrt((double)gram->states);
     problem->numerics.eigenvalue_error =
         rounding * (top + lambda) + (whole ? 0 : gram->residual + (gram->rank == distinct ? bottom : 0));

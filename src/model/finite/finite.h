@@ -16,7 +16,6 @@ typedef struct {
     mxb_gram own_gram;
     mxb_spectrum own_spectrum;
     bool spectrum_wanted;
-    size_t covariance_rank; /* of T, where it is needed and rounding does not hide it; else 0 */
 } mxb_finite;
 
 static inline mxb_finite *mxb_finite_of(const mxb_problem *problem) {

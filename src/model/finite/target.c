@@ -77,9 +77,10 @@ static void compare_with_source_condition(mxb_problem *problem) {
     }
 }
 
-/* A singular value below rounding is 0 if it stays that small when every point and every feature is scaled to the same
- * size, and if the others are well above it. */
-static mxb_status find_covariance_rank(const mxb_problem *problem, size_t *rank, bool *determined, mxb_error *error) {
+/* At lambda = 0 the target is the least-norm one, so it matters whether a singular value below rounding is 0 or only
+ * small. It is 0 if it stays that small when every point and every feature is scaled to the same size, and if the
+ * others are well above it. */
+static mxb_status has_least_norm_target(const mxb_problem *problem, bool *determined, mxb_error *error) {
     MXB_SCRATCH(scratch);
     const mxb_gram *gram = mxb_finite_of(problem)->gram;
     const double *singular = mxb_finite_of(problem)->spectrum->singular;
@@ -89,7 +90,6 @@ static mxb_status find_covariance_rank(const mxb_problem *problem, size_t *rank,
     while (kept < r && singular[kept] > null_level(problem)) {
         kept++;
     }
-    *rank = kept;
     *determined = kept == r || kept == 0 || singular[kept - 1] > 1e-4 * singular[0];
     if (kept == r || !*determined) {
         return MXB_OK;
@@ -136,12 +136,9 @@ static mxb_status solve_least_squares(mxb_problem *problem, mxb_error *error) {
     problem->numerics.mean_curvature = lambda + (sound ? spanned * spanned : 0);
     problem->numerics.target_curvature = sound ? least : lambda;
     problem->has_target = lambda > 0;
-    bool determined = false;
-    MXB_TRY(sound && (lambda == 0 || gram->exact_rank)
-                ? find_covariance_rank(problem, &mxb_finite_of(problem)->covariance_rank, &determined, error)
-                : MXB_OK);
-    mxb_finite_of(problem)->covariance_rank *= determined;
-    problem->has_target |= determined; /* at lambda = 0 it is the one of least norm */
+    if (lambda == 0 && sound) {
+        MXB_TRY(has_least_norm_target(problem, &problem->has_target, error));
+    }
     if (problem->has_target) {
         compare_with_source_condition(problem);
     }
