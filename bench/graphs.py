@@ -91,7 +91,8 @@ def compare_runs(folder: Path) -> None:
 
 def compare_mixing(folder: Path, commit: Optional[str]) -> None:
     table("`chain` on a random graph of 8,000 nodes", "program", "t_mix", "seconds", "MB")
-    path = folder / save(folder / "mixing.txt.gz", "# edges", list(random_edges(8000).T), "%d %d")
+    path = folder / "mixing.txt"  # the first release reads no gzip
+    np.savetxt(path, random_edges(8000), "%d")
     for name, program in [("now", BUILD / "mixbound"), *([(commit, against.build(commit))] if commit else [])]:
         with open(folder / "chain.json", "w+") as output:
             began = time.perf_counter()
