@@ -94,20 +94,20 @@ static mxb_status draw_sweep(drawing *d, mxb_view view, mxb_error *error) {
     return draw(d, "t_mix_slack", view, error);
 }
 
-/* A refutation comes first, and then the study's own claims. SIZE_MAX if there is neither. */
+/* The gravest verdict among the refutations and the study's own claims. Those win a tie. SIZE_MAX if there is none. */
 static size_t leading_test(const mxb_results *r) {
     size_t best = SIZE_MAX;
-    int best_rank = 0;
+    int gravest = mxb_verdict_gravity(MXB_NOT_APPLICABLE);
+    bool best_is_own = true;
     for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
         const size_t test = mxb_telling_test(r, claim);
-        const mxb_verdict verdict = (mxb_verdict)r->verdict[test];
+        const int gravity = mxb_verdict_gravity((mxb_verdict)r->verdict[test]);
         const bool own = !mxb_built_in_claim_named(r->claim[claim]);
-        const int rank = own || verdict == MXB_REFUTED
-                             ? mxb_verdict_gravity(verdict) * (own ? 3 : 2) + 100 * (verdict == MXB_REFUTED)
-                             : 0;
-        if (rank > best_rank) {
+        if ((own || r->verdict[test] == MXB_REFUTED) &&
+            (gravity > gravest || (gravity == gravest && own && !best_is_own))) {
             best = test;
-            best_rank = rank;
+            gravest = gravity;
+            best_is_own = own;
         }
     }
     return best;

@@ -98,11 +98,7 @@ bool mxb_has_variants(const mxb_results *r) {
 }
 
 bool mxb_is_comparison(const mxb_results *r) {
-    bool claims = false;
-    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
-        claims |= mxb_claim_ever_applies(r, claim);
-    }
-    return mxb_has_variants(r) || !claims;
+    return mxb_has_variants(r) || !mxb_any_claim_applies(r);
 }
 
 void mxb_tabulate_comparison(mxb_text_table *table, const mxb_results *r) {

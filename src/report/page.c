@@ -158,12 +158,7 @@ static void put_conclusion(mxb_text *out, const mxb_gallery *g) {
 
 static void put_review(mxb_text *out, const mxb_results *r) {
     MXB_TEXT(list);
-    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
-        const size_t test = mxb_telling_test(r, claim);
-        if (r->verdict[test] == MXB_REFUTED) {
-            mxb_say_for_review(&list, r, test);
-        }
-    }
+    mxb_say_for_review(&list, r);
     out->failed |= list.failed;
     mxb_put(out, list.length ? "<h2 id=\"review\">For a review</h2>\n" : "");
     MXB_EACH_SENTENCE(paragraph, &list) {

@@ -144,7 +144,7 @@ static void put_size_of_failure(mxb_text *list, const mxb_results *r, size_t tes
     }
 }
 
-void mxb_say_for_review(mxb_text *list, const mxb_results *r, size_t test) {
+static void say_refutation_in_full(mxb_text *list, const mxb_results *r, size_t test) {
     const size_t c = mxb_case_of(r, test);
     const size_t claim = mxb_claim_of(r, test);
     const mxb_shown_bound shown = bound_in_case(r, claim, c);
@@ -175,4 +175,13 @@ void mxb_say_for_review(mxb_text *list, const mxb_results *r, size_t test) {
              r->seed);
     mxb_putf(list, "%s%s", *mxb_outdated_warning(r) ? " " : "", mxb_outdated_warning(r));
     mxb_end_sentence(list);
+}
+
+void mxb_say_for_review(mxb_text *list, const mxb_results *r) {
+    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
+        const size_t test = mxb_telling_test(r, claim);
+        if (r->verdict[test] == MXB_REFUTED) {
+            say_refutation_in_full(list, r, test);
+        }
+    }
 }

@@ -57,21 +57,40 @@ static void say_opening(mxb_text *list, const mxb_results *r) {
     mxb_say_if_partial(list, r);
 }
 
-static void put_brief(mxb_text *out, const mxb_results *r) {
+static void put_plain_paragraph(mxb_text *out, const char *raw) {
+    mxb_put_wrapped(out, "", raw);
+}
+
+static void put_plain_table(mxb_text *out, mxb_text_table *table, size_t columns) {
+    (void)columns; /* a terminal has room for all */
+    put_table(out, table, "");
+}
+
+static const mxb_markup plain_text = {put_plain_paragraph, put_plain_table};
+
+static void put_paragraphs(mxb_text *out, mxb_text *list, const mxb_markup *markup) {
+    out->failed |= list->failed;
+    MXB_EACH_SENTENCE(sentence, list) {
+        markup->paragraph(out, sentence);
+    }
+    mxb_text_clear(list);
+}
+
+static void put_brief(mxb_text *out, const mxb_results *r, const mxb_markup *markup) {
     MXB_TEXT(work);
     MXB_TEXT_TABLE(table);
     say_opening(&work, r);
-    put_sentences(out, &work, "");
+    put_paragraphs(out, &work, markup);
     mxb_tabulate_verdicts(&table, r);
-    put_table(out, &table, "");
+    markup->table(out, &table, SIZE_MAX);
     if (!r->work.retested) {
         mxb_tabulate_comparison(&table, r);
-        put_table(out, &table, "");
+        markup->table(out, &table, SIZE_MAX);
     }
     mxb_say_main_refutations(&work, r);
     mxb_say_warnings(&work, r);
-    mxb_put(out, work.length ? "\n" : "");
-    put_sentences(out, &work, "");
+    mxb_put(out, work.length && markup == &plain_text ? "\n" : "");
+    put_paragraphs(out, &work, markup);
 }
 
 static void put_detail(mxb_text *out, const mxb_results *r) {
@@ -98,36 +117,13 @@ static void put_detail(mxb_text *out, const mxb_results *r) {
     out->failed |= work.failed;
 }
 
-static void put_paragraphs(mxb_text *out, mxb_text *list, const mxb_markup *markup) {
-    out->failed |= list->failed;
-    MXB_EACH_SENTENCE(sentence, list) {
-        markup->paragraph(out, sentence);
-    }
-    mxb_text_clear(list);
-}
-
-/* For a paper or a review: the brief, and then each case's verdicts. */
-static void put_document(mxb_text *out, const mxb_results *r, const mxb_markup *markup, bool brief) {
+/* For a paper or a review: the refutations in full, and each case's verdicts. */
+static void put_detail_for_print(mxb_text *out, const mxb_results *r, const mxb_markup *markup) {
     MXB_TEXT(work);
     MXB_TEXT_TABLE(table);
-    say_opening(&work, r);
+    mxb_say_for_review(&work, r);
     put_paragraphs(out, &work, markup);
-    mxb_tabulate_verdicts(&table, r);
-    markup->table(out, &table, SIZE_MAX);
-    if (!r->work.retested) {
-        mxb_tabulate_comparison(&table, r);
-        markup->table(out, &table, SIZE_MAX);
-    }
-    mxb_say_main_refutations(&work, r);
-    mxb_say_warnings(&work, r);
-    put_paragraphs(out, &work, markup);
-    for (size_t claim = 0; !brief && claim < r->size[MXB_CLAIM]; claim++) {
-        if (r->verdict[mxb_telling_test(r, claim)] == MXB_REFUTED) {
-            mxb_say_for_review(&work, r, mxb_telling_test(r, claim));
-        }
-    }
-    put_paragraphs(out, &work, markup);
-    for (size_t c = 0; !brief && c < r->size[MXB_CASE]; c++) {
+    for (size_t c = 0; c < r->size[MXB_CASE]; c++) {
         mxb_tabulate_claims(&table, r, c);
         if (r->size[MXB_AXIS] > 0 && table.cells > 0) {
             mxb_putf(&work, "Case %zu: ", c);
@@ -147,7 +143,7 @@ mxb_status mxb_summary(const mxb_results *results, const mxb_options *options, m
         mxb_note(&monitor, "warning: %s", mxb_outdated_warning(results));
     }
     if (options->format == MXB_AS_TEXT) {
-        put_brief(&out, results);
+        put_brief(&out, results, &plain_text);
         if (!options->brief) {
             put_detail(&out, results);
         }
@@ -156,7 +152,11 @@ mxb_status mxb_summary(const mxb_results *results, const mxb_options *options, m
     } else if (options->format == MXB_AS_CSV) {
         mxb_put_csv_records(&out, results);
     } else {
-        put_document(&out, results, options->format == MXB_AS_LATEX ? &mxb_latex : &mxb_markdown, options->brief);
+        const mxb_markup *markup = options->format == MXB_AS_LATEX ? &mxb_latex : &mxb_markdown;
+        put_brief(&out, results, markup);
+        if (!options->brief) {
+            put_detail_for_print(&out, results, markup);
+        }
     }
     return mxb_text_flush(&out, write, user, error);
 }

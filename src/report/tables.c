@@ -179,11 +179,7 @@ void mxb_cell_least_slack(mxb_text_table *table, const mxb_results *r, size_t cl
 void mxb_tabulate_overview(mxb_text_table *table, const mxb_results *r) {
     static const mxb_verdict columns[] = {MXB_HOLDS, MXB_HOLDS_ESTIMATED, MXB_UNDECIDED, MXB_REFUTED,
                                           MXB_NOT_APPLICABLE};
-    bool any = false;
-    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
-        any |= mxb_claim_ever_applies(r, claim);
-    }
-    if (!any) {
+    if (!mxb_any_claim_applies(r)) {
         return;
     }
     mxb_header_row(table, mxb_may_estimate(r)

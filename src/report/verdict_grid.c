@@ -81,10 +81,7 @@ void mxb_put_verdict_grid(mxb_text *out, const mxb_results *r) {
         }
     }
     mxb_put(out, "</tr></table></div>\n");
-    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
-        if (mxb_claim_ever_applies(r, claim)) {
-            put_key(out);
-            return;
-        }
+    if (mxb_any_claim_applies(r)) {
+        put_key(out);
     }
 }

@@ -90,6 +90,15 @@ static inline bool mxb_claim_ever_applies(const mxb_results *r, size_t claim) {
     return false;
 }
 
+static inline bool mxb_any_claim_applies(const mxb_results *r) {
+    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
+        if (mxb_claim_ever_applies(r, claim)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The study names it, so that its reader will look for it. */
 static inline bool mxb_is_named_by_study(const mxb_results *r, size_t claim) {
     return !mxb_built_in_claim_named(r->claim[claim]) && !(r->claim_quiet[claim] > 0);
@@ -150,8 +159,8 @@ const char *mxb_conditions_of(const mxb_results *r, size_t claim);
 const char *mxb_source_of(const mxb_results *r, size_t claim);
 /* The errors, and the constants that the formulas of the claims name, with their meanings. */
 void mxb_tabulate_symbols(mxb_text_table *table, const mxb_results *r);
-/* A paragraph on a refutation that can stand alone. */
-void mxb_say_for_review(mxb_text *list, const mxb_results *r, size_t test);
+/* For each refuted claim, a paragraph that can stand alone. */
+void mxb_say_for_review(mxb_text *list, const mxb_results *r);
 
 /* ---- records.c ---- */
 
