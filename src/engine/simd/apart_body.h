@@ -91,7 +91,11 @@ INLINE void value_steps(const mxb_segment *given, shape form) {
         s.e = form.both ? s.u - MXB_PACK * s.width : NULL;
     }
     const size_t together = runs_together(form.length);
-    const size_t steps = !form.known ? FUSED_STEPS : form.length <= 16 ? 2 : 3;
+    /* More steps at once spare loads and stores, but their gains take longer. */
+    const size_t steps = !form.known                        ? FUSED_STEPS
+                         : form.length <= 2 * (size_t)LANES ? 2
+                         : LANES == 8                       ? 3
+                                                            : FUSED_STEPS;
     for (size_t first = 0; first < MXB_PACK; first += together) {
         const size_t k = value_sweep(&s, form, 0, first, together, steps);
         value_sweep(&s, form, k, first, together, 1);

@@ -141,7 +141,7 @@ static double simd_cycles(const mxb_problem *problem, mxb_setting setting) {
         return features_cycles(problem, setting);
     }
     if (setting.together > 1 && mxb_columns_pay(states, 2 * setting.together)) {
-        const double a_vector = states <= MXB_ROW_ALIGNMENT ? 7.5 : 5.5 + 0.58 * (double)states;
+        const double a_vector = states <= MXB_ROW_ALIGNMENT ? 7.5 : 2 + 0.55 * (double)states;
         return (4 + a_vector * mxb_column_vectors(setting)) / (double)setting.together;
     }
     return 2.8 + (states > 256 ? 1.5 : 1.3) * vectors_for(states, setting);
