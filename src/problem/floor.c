@@ -68,14 +68,23 @@ static tail_effect miss(const mxb_history *h, kernel_sum sum) {
     return tail > 0 ? (tail_effect){sqrt(tail) * sum.whole, values, values * sqrt(sum.reach)} : (tail_effect){0};
 }
 
-/* A quadrature's error in the target is a ripple, whose values are far smaller than its norm. So it is nearly
- * orthogonal to a sum of kernels: their product is at most its values times the L2 size, `density`, of the sum's
- * coefficients. `share` of the ripple is in the error, and for `reach` its values disturb the steps. */
-static void add_ripple(tail_effect *tail, const mxb_history *h, double share, double density, double reach) {
+/* A quadrature's error in the target is a ripple, whose values are far smaller than its norm. This is their size at the
+ * samples of some steps. A few samples may all meet its peak, as at the end of an interval; many see its L2 size. */
+static double ripple_at_samples(const mxb_problem *problem, double reach, double largest_step) {
+    const double at_one_place = fmin(1, largest_step * mxb_chain_repeats(problem) / reach);
+    return hypot(problem->numerics.target_values, problem->numerics.target_peak * sqrt(at_one_place));
+}
+
+/* The ripple is nearly orthogonal to a sum of kernels: their product is at most its values times the L2 size of the
+ * sum's coefficients. Those are `spread` over the law, or are `sampled`. `share` of the ripple is in the error, and its
+ * values disturb the steps. */
+static void add_ripple(tail_effect *tail, const mxb_history *h, double share, double spread, kernel_sum sampled) {
     const mxb_numerics *numerics = &h->problem->numerics;
-    const double product = sqrt(numerics->target_values) * sqrt(2 * share * density);
+    const double met = ripple_at_samples(h->problem, sampled.reach, sampled.largest_step);
+    const double product =
+        hypot(sqrt(numerics->target_values) * sqrt(2 * share * spread), sqrt(met) * sqrt(2 * share * sampled.random));
     tail->across = hypot(tail->across, hypot(share * numerics->target_tail, product));
-    tail->disturbed += numerics->target_values * sqrt(reach);
+    tail->disturbed += met * sqrt(sampled.reach);
 }
 
 /* So many roundings, and those that the conditioning of K magnifies, whose signs are random. */
@@ -107,8 +116,9 @@ static mxb_floor initial_floor(const mxb_history *h, double relative) {
     tail_effect tail = miss(h, (kernel_sum){numerics->coefficients + value * h->net_reach, numerics->coefficients,
                                             value * sqrt(h->net_reach2), h->net_reach, h->net_largest});
     if (numerics->carries_squares && numerics->target_tail > 0) {
-        const double density = numerics->misfit / problem->shrinkage + r1 * sqrt(h->net_reach);
-        add_ripple(&tail, h, 1, density, h->net_reach);
+        const kernel_sum sampled = {
+            .random = r1 * sqrt(h->net_reach), .reach = h->net_reach, .largest_step = h->net_largest};
+        add_ripple(&tail, h, 1, numerics->misfit / problem->shrinkage, sampled);
     }
     const double steps = h->drift + 1 + 4 * numerics->conditioning * sqrt(h->drift + 1);
     const double arithmetic =
@@ -154,7 +164,8 @@ static mxb_floor sampling_floor(const mxb_history *h, double relative) {
         /* The mean of the coefficients cancels the target's, and their random part is left, with what it sets off. */
         const double random = random_coefficients(h) * sqrt(fmin(mxb_chain_repeats(problem), (double)h->t));
         const double share = fmin(1 + (h->largest_gamma * problem->shrinkage > 1), problem->shrinkage * h->reach);
-        add_ripple(&tail, h, share, 3 * random, h->fading_reach);
+        add_ripple(&tail, h, share, 0,
+                   (kernel_sum){.random = 3 * random, .reach = h->fading_reach, .largest_step = h->largest_step});
     }
     const double exposure = fmin(1, problem->numerics.most_curvature * h->reach); /* to the target's error */
     const double disturbed = tail.disturbed + target_error_along(problem) * exposure;

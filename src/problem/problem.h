@@ -101,6 +101,7 @@ typedef struct {
     double coefficients;   /* the 1-norm of the coefficients of w_1 - w* */
     double target_tail;    /* the part of the target's error that lies in the tail, and so adds in quadrature */
     double target_values;  /* if that part is a quadrature's error: the L2 size of its values; else 0 */
+    double target_peak;    /* and the largest of them, which a sample may meet */
     /* The quadrature's error in |f - f_rho|^2, for f of norm 1: in its square, its linear and its constant term. */
     double quadrature, linear_quadrature, misfit_error;
     double law_error; /* where the stationary law is not exact: how far a mean may be off, over its deviation */

@@ -100,6 +100,23 @@ def test_a_long_run_matches_a_closed_form(tmp_path, kernel, chain, lam, share):
     assert_floor_is_below(results, truth, share)
 
 
+@pytest.mark.parametrize("engine", ["tree", "expansion"])
+@pytest.mark.parametrize("start", [0, 0.0002, 0.001, 0.9998])
+def test_the_floor_covers_a_start_where_the_target_is_least_accurate(tmp_path, engine, start):
+    """The target has a thin layer at each end of the interval, and the first steps feel its value at the sample."""
+    study = {**STUDY, "steps": 10, "times": [2, 3, 10], "chain": {"type": "circle", "step": 1e-4, "start": [start]},
+             "data": {"y": STUDY["data"]["y"]}, "learner": {"lambda": 1e-4, "theta": 0, "average": "tail"}}
+    results = run(tmp_path, study, "--engine", engine)
+    assert_floor_covers(results, closed_form_truth(tmp_path, study, results.t.values.astype(int)))
+
+
+def test_the_engines_agree_within_their_floors_from_far_in_the_normal_laws_tail(tmp_path):
+    study = {**STUDY, "steps": 3, "times": [2, 3], "chain": {"type": "ar1", "correlation": 0.99}, "data": {"y": "x"},
+             "learner": {"lambda": 1e-4, "theta": 0}, "sweep": {"chain.start": [[3.5], [5], [6.5]]}}
+    fine, coarse = (run(tmp_path, study, "--engine", engine) for engine in ("tree", "expansion"))
+    assert (abs(fine.largest - coarse.largest) <= fine.floor + coarse.floor).all()
+
+
 MATERN32, MATERN52 = {"type": "matern32", "length": 0.3}, {"type": "matern52", "length": 0.5}
 
 

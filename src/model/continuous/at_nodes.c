@@ -156,8 +156,10 @@ static mxb_status compare_targets(mxb_problem *problem, const fitted *coarse, co
     const double square = coarse->square_norm + fine->square_norm - 2 * product;
     *change = chain->draws > MXB_PRODUCT_DIMENSIONS ? mxb_quadrature_error(chain, sqrt(fabs(square)), *change)
                                                     : sqrt(fabs(square));
+    mxb_axpy(n, -1, coarse->form.target, values);
+    problem->numerics.target_peak = mxb_largest(n, values);
     for (size_t i = 0; i < n; i++) {
-        values[i] = sqrt(coarse->form.weight[i]) * (values[i] - coarse->form.target[i]);
+        values[i] *= sqrt(coarse->form.weight[i]);
     }
     problem->numerics.target_values = mxb_norm(n, values);
     return MXB_OK;
