@@ -100,6 +100,19 @@ static void say_of_the_runs(const mxb_view *v, mxb_text *notes) {
     }
 }
 
+/* Curves at each t cannot show how many runs ever exceed a bound. */
+static void say_uniform_shares(const mxb_view *v, mxb_text *notes) {
+    const mxb_results *r = v->results;
+    for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
+        const double ever = r->exceedances_any[mxb_at_test(r, v->c, claim, v->delta)];
+        if (shows_claim(v, v->c, claim) && r->claim_mode[claim] == MXB_UNIFORMLY && ever > 0) {
+            mxb_putf(notes, "%.40s is for all t at once: %s of %s runs exceed it at some t.", r->claim[claim],
+                     mxb_grouped(ever).text, mxb_grouped(r->runs[v->c]).text);
+            mxb_end_sentence(notes);
+        }
+    }
+}
+
 static void say_of_errors(const mxb_view *v, mxb_text *notes) {
     if (lacks_runs_for(v, 0.05)) {
         mxb_put(notes, "With too few runs, the outer band is only their range.");
@@ -107,6 +120,7 @@ static void say_of_errors(const mxb_view *v, mxb_text *notes) {
     }
     say_of_the_runs(v, notes);
     say_verdicts(v, notes);
+    say_uniform_shares(v, notes);
 }
 
 /* Each bound, and what those on average are to be compared with, unless the exact points show that. A bound for a
@@ -192,12 +206,25 @@ mxb_status mxb_draw_errors(const mxb_view *v, mxb_figure *figure, mxb_text *note
     return MXB_OK;
 }
 
+/* The 1 - delta quantile at the last t, by splitting; NaN if there is none, or if the runs reach it. */
+static double far_quantile(const mxb_view *v) {
+    const mxb_results *r = v->results;
+    const size_t times = r->populations[v->c] > 0 ? mxb_tail_times(r, v->c, v->error) : 0;
+    if (times == 0 || r->tail_t[times - 1] != r->constant[MXB_STEPS][v->c] || !lacks_runs_for(v, r->delta[v->delta])) {
+        return NAN;
+    }
+    return r
+        ->tail_quantiles[mxb_at_tail_quantile(r, v->c, v->error, mxb_find_tail_p(r, r->delta[v->delta]), times - 1)];
+}
+
 mxb_status mxb_draw_ladder(const mxb_view *v, mxb_figure *figure, mxb_text *notes, mxb_error *error) {
     const mxb_results *r = v->results;
     const size_t last = mxb_case_times(r, v->c) - 1;
     const bool sure = mxb_error_at(r, v->error)->pathwise;
-    const double measured =
-        sure ? r->largest[mxb_at_cell(r, v->c, v->error, last)] : quantiles_of(v, r->delta[v->delta])[last];
+    const bool split = !isnan(far_quantile(v));
+    const double measured = sure    ? r->largest[mxb_at_cell(r, v->c, v->error, last)]
+                            : split ? far_quantile(v)
+                                    : quantiles_of(v, r->delta[v->delta])[last];
     mxb_format(figure->title, sizeof figure->title, "Bounds on %s at t = %s, delta = %s", r->error[v->error],
                mxb_grouped(r->t[last]).text, mxb_exact(r->delta[v->delta]).text);
     mxb_set_axes(figure, r->error[v->error], true, "", false);
@@ -206,7 +233,7 @@ mxb_status mxb_draw_ladder(const mxb_view *v, mxb_figure *figure, mxb_text *note
         mxb_format(figure->title, sizeof figure->title, "Bounds on %s at t = %s, on average", r->error[v->error],
                    mxb_grouped(r->t[last]).text);
     }
-    const bool few = !only_averages && !sure && lacks_runs_for(v, r->delta[v->delta]);
+    const bool few = !only_averages && !sure && !split && lacks_runs_for(v, r->delta[v->delta]);
     mxb_series *rungs = mxb_add_series(figure, "", MXB_RUNGS, MXB_BLUE);
     for (size_t claim = 0; (measured > 0 || only_averages) && claim < r->size[MXB_CLAIM]; claim++) {
         const bool on_average = mxb_is_on_average(r, claim);
@@ -227,7 +254,10 @@ mxb_status mxb_draw_ladder(const mxb_view *v, mxb_figure *figure, mxb_text *note
             mxb_end_sentence(notes);
         }
     }
-    const mxb_datum runs = {measured, 0, NAN, NAN, sure || few ? "largest of the runs" : "measured quantile"};
+    const mxb_datum runs = {measured, 0, NAN, NAN,
+                            sure || few ? "largest of the runs"
+                            : split     ? "quantile by splitting"
+                                        : "measured quantile"};
     MXB_TRY(rungs->count > 0 && !only_averages ? mxb_add_datum(figure, rungs, runs, error) : MXB_OK);
     if (few) {
         mxb_put(notes, "There are too few runs for the quantile at this delta.");

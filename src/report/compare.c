@@ -30,6 +30,27 @@ size_t mxb_compared_error(const mxb_results *r) {
     return mxb_usual_error(r, 0);
 }
 
+size_t mxb_delivered_error(const mxb_results *r, size_t c, size_t error) {
+    const size_t averaged = error == mxb_find_error(r, MXB_TOTAL)        ? mxb_find_error(r, MXB_AVERAGED)
+                            : error == mxb_find_error(r, MXB_PREDICTION) ? mxb_find_error(r, MXB_AVERAGED_PREDICTION)
+                                                                         : error;
+    return mxb_is_measured(r, c, averaged) ? averaged : error;
+}
+
+bool mxb_compared_targets_differ(const mxb_results *r) {
+    const double *norm = r->constant[MXB_TARGET_NORM];
+    const double *known_to = r->constant[MXB_TARGET_ERROR];
+    bool differ = false;
+    for (size_t c = 1; c < r->size[MXB_CASE]; c++) {
+        differ |= fabs(norm[c] - norm[0]) > fmax(1e-9 * norm[0], known_to[c] + known_to[0]);
+    }
+    return differ && mxb_compared_error(r) != mxb_find_error(r, MXB_PREDICTION);
+}
+
+static size_t error_of_case(const mxb_view *v, size_t c) {
+    return v->as_delivered ? mxb_delivered_error(v->results, c, v->error) : v->error;
+}
+
 static bool goes_by_samples(const mxb_view *v) {
     bool differ = false;
     for (size_t c = first_case(v); c < end_of_cases(v); c++) {
@@ -39,7 +60,8 @@ static bool goes_by_samples(const mxb_view *v) {
 }
 
 /* Short, for the key: a variant's name, and each other key without its section. */
-static mxb_status name_case(mxb_figure *figure, const mxb_results *r, size_t c, const char **name, mxb_error *error) {
+static mxb_status name_case(mxb_figure *figure, const mxb_view *v, size_t c, const char **name, mxb_error *error) {
+    const mxb_results *r = v->results;
     MXB_TEXT(text);
     mxb_put(&text, r->size[MXB_AXIS] ? "" : "median");
     for (size_t axis = 0; axis < r->size[MXB_AXIS]; axis++) {
@@ -51,11 +73,13 @@ static mxb_status name_case(mxb_figure *figure, const mxb_results *r, size_t c, 
                                     : key,
                  named ? "" : " = ", r->axis_text[c * r->size[MXB_AXIS] + axis]);
     }
+    mxb_put(&text, error_of_case(v, c) != v->error ? " (its average)" : "");
     return mxb_text_keep(&text, figure->arena, name, error);
 }
 
 static double quantile_of(const mxb_view *v, size_t c, double above, size_t time) {
-    return v->results->quantiles[mxb_at_quantile(v->results, c, v->error, mxb_find_p(v->results, above), time)];
+    return v->results
+        ->quantiles[mxb_at_quantile(v->results, c, error_of_case(v, c), mxb_find_p(v->results, above), time)];
 }
 
 static double largest_median(const mxb_view *v, size_t c) {
@@ -83,7 +107,7 @@ static mxb_status add_case(const mxb_view *v, size_t c, mxb_figure *figure, mxb_
     const double *x = goes_by_samples(v) ? r->samples + c * r->size[MXB_T] : r->t;
     const double ceiling = ceiling_of(v);
     const char *name = NULL;
-    MXB_TRY(name_case(figure, r, c, &name, error));
+    MXB_TRY(name_case(figure, v, c, &name, error));
     mxb_series *series = mxb_add_series(figure, name, MXB_LINE_IN_BAND, (mxb_colour)(c - first_case(v)));
     for (size_t time = 0, times = mxb_case_times(r, c); time < times; time++) {
         const mxb_datum d = {x[time], quantile_of(v, c, 0.5, time), quantile_of(v, c, 0.75, time),
@@ -145,7 +169,7 @@ static void say_of_case(const mxb_view *v, size_t c, const mxb_series *series, m
     const char *remark = series->count == 0                      ? "left out, since that error is absent, 0 or infinite"
                          : largest_median(v, c) >= ceiling_of(v) ? "grows out of the figure"
                          : r->diverged[c * r->size[MXB_T] + last] > 0 ? "some runs diverged"
-                         : r->floor[mxb_at_cell(r, c, v->error, last)] > 0.1 * quantile_of(v, c, 0.5, last)
+                         : r->floor[mxb_at_cell(r, c, error_of_case(v, c), last)] > 0.1 * quantile_of(v, c, 0.5, last)
                              ? "the numerical floor is over a tenth of the last error"
                              : NULL;
     if (remark) {

@@ -98,21 +98,41 @@ static void put_predicate(mxb_text *list, const mxb_results *r, const clause *gr
     mxb_put(list, !group->conditional ? "" : several ? " (at least in part conditionally)" : " (conditionally)");
 }
 
-/* The variant with the least median, if all have used the same samples within 1%; else SIZE_MAX. */
-static size_t leading_variant(const mxb_results *r, size_t error) {
-    size_t best = SIZE_MAX;
-    double least = INFINITY;
+static size_t last_median(const mxb_results *r, size_t c, size_t error) {
+    return mxb_at_quantile(r, c, mxb_delivered_error(r, c, error), mxb_find_p(r, 0.5), mxb_case_times(r, c) - 1);
+}
+
+/* Variants can be ranked if they aim at one target, and have used the same samples within 1%. */
+static bool can_rank(const mxb_results *r, size_t error) {
     const double first_samples = r->samples[mxb_case_times(r, 0) - 1];
-    for (size_t c = 0; mxb_has_variants(r) && r->size[MXB_CASE] > 1 && c < r->size[MXB_CASE]; c++) {
-        const size_t last = mxb_case_times(r, c) - 1;
-        const double median = r->quantiles[mxb_at_quantile(r, c, error, mxb_find_p(r, 0.5), last)];
-        if (isnan(median) || !(fabs(r->samples[c * r->size[MXB_T] + last] - first_samples) <= 0.01 * first_samples)) {
-            return SIZE_MAX;
-        }
-        best = median < least ? c : best;
-        least = fmin(least, median);
+    bool can = mxb_has_variants(r) && r->size[MXB_CASE] > 1 && !mxb_compared_targets_differ(r);
+    for (size_t c = 0; can && c < r->size[MXB_CASE]; c++) {
+        const double samples = r->samples[c * r->size[MXB_T] + mxb_case_times(r, c) - 1];
+        can = !isnan(r->quantiles[last_median(r, c, error)]) && fabs(samples - first_samples) <= 0.01 * first_samples;
     }
-    return best;
+    return can;
+}
+
+/* A variant leads only if its median's interval, with its floor, lies below those of all the others. */
+static void put_leader(mxb_text *list, const mxb_results *r, size_t error) {
+    size_t best = 0;
+    for (size_t c = 1; c < r->size[MXB_CASE]; c++) {
+        best = r->quantiles[last_median(r, c, error)] < r->quantiles[last_median(r, best, error)] ? c : best;
+    }
+    const double floor =
+        r->floor[mxb_at_cell(r, best, mxb_delivered_error(r, best, error), mxb_case_times(r, best) - 1)];
+    bool clear = true;
+    for (size_t c = 0; c < r->size[MXB_CASE]; c++) {
+        clear &= c == best ||
+                 r->quantiles_high[last_median(r, best, error)] + floor < r->quantiles_low[last_median(r, c, error)];
+    }
+    if (!clear) {
+        mxb_putf(list, "; these runs cannot tell which variant's median %s error ends lowest", r->error[error]);
+        return;
+    }
+    mxb_putf(list, "; in these runs the median %s error ends lowest for ", r->error[error]);
+    mxb_put_case_name(list, r, best);
+    mxb_put(list, mxb_delivered_error(r, best, error) != error ? " (its average)" : "");
 }
 
 void mxb_say_conclusion(mxb_text *list, const mxb_results *r) {
@@ -129,11 +149,8 @@ void mxb_say_conclusion(mxb_text *list, const mxb_results *r) {
         }
     }
     mxb_put(list, clauses ? "" : "no claim applies to this study, so there is no verdict");
-    const size_t error = mxb_compared_error(r);
-    const size_t leader = leading_variant(r, error);
-    if (leader != SIZE_MAX) {
-        mxb_putf(list, "; in these runs the median %s error ends lowest for ", r->error[error]);
-        mxb_put_case_name(list, r, leader);
+    if (can_rank(r, mxb_compared_error(r))) {
+        put_leader(list, r, mxb_compared_error(r));
     }
     mxb_put(list, ".");
     mxb_end_sentence(list);

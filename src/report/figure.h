@@ -56,6 +56,7 @@ typedef struct {
     size_t c, error, delta, axis;
     size_t claim; /* or SIZE_MAX for all that bound the error */
     mxb_clock clock;
+    bool as_delivered; /* in a comparison, a case that averages shows the error of its average */
 } mxb_view;
 
 /* Leaves the figure without series if the results have nothing for it. `notes` is a list of sentences. */

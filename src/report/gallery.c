@@ -79,7 +79,9 @@ static mxb_status draw_case(drawing *d, mxb_view view, mxb_error *error) {
 
 static mxb_status draw_sweep(drawing *d, mxb_view view, mxb_error *error) {
     const mxb_results *r = view.results;
-    MXB_TRY(r->size[MXB_CASE] > 1 ? draw(d, "compare", (mxb_view){r, 0, mxb_compared_error(r)}, error) : MXB_OK);
+    MXB_TRY(r->size[MXB_CASE] > 1
+                ? draw(d, "compare", (mxb_view){r, 0, mxb_compared_error(r), .as_delivered = true}, error)
+                : MXB_OK);
     const size_t averaged = mxb_find_error(view.results, MXB_AVERAGED_PREDICTION);
     if (averaged < view.results->size[MXB_ERROR] && view.error == mxb_find_error(view.results, MXB_PREDICTION)) {
         view.error = averaged;
@@ -94,20 +96,19 @@ static mxb_status draw_sweep(drawing *d, mxb_view view, mxb_error *error) {
     return draw(d, "t_mix_slack", view, error);
 }
 
-/* The gravest verdict among the refutations and the study's own claims. Those win a tie. SIZE_MAX if there is none. */
-static size_t leading_test(const mxb_results *r) {
+/* The gravest verdict of the claims that the study names; or else of the refutations and the catalogue's other entries.
+ * SIZE_MAX if there is none. */
+static size_t leading_test(const mxb_results *r, bool named) {
     size_t best = SIZE_MAX;
     int gravest = mxb_verdict_gravity(MXB_NOT_APPLICABLE);
-    bool best_is_own = true;
     for (size_t claim = 0; claim < r->size[MXB_CLAIM]; claim++) {
         const size_t test = mxb_telling_test(r, claim);
         const int gravity = mxb_verdict_gravity((mxb_verdict)r->verdict[test]);
-        const bool own = !mxb_built_in_claim_named(r->claim[claim]);
-        if ((own || r->verdict[test] == MXB_REFUTED) &&
-            (gravity > gravest || (gravity == gravest && own && !best_is_own))) {
+        const bool may_lead = named ? mxb_is_named_by_study(r, claim)
+                                    : r->verdict[test] == MXB_REFUTED || !mxb_built_in_claim_named(r->claim[claim]);
+        if (may_lead && gravity > gravest) {
             best = test;
             gravest = gravity;
-            best_is_own = own;
         }
     }
     return best;
@@ -115,10 +116,11 @@ static size_t leading_test(const mxb_results *r) {
 
 static mxb_status draw_leading(drawing *d, mxb_view view, mxb_error *error) {
     const mxb_results *r = view.results;
-    const size_t test = leading_test(r);
+    const size_t named = leading_test(r, true);
+    const size_t test = named != SIZE_MAX ? named : leading_test(r, false);
     const bool compares = mxb_is_comparison(r) && r->size[MXB_CASE] > 1;
-    if (compares && (test == SIZE_MAX || !mxb_is_named_by_study(r, mxb_claim_of(r, test)))) {
-        return draw(d, "compare", (mxb_view){r, 0, mxb_compared_error(r)}, error);
+    if (compares && named == SIZE_MAX) {
+        return draw(d, "compare", (mxb_view){r, 0, mxb_compared_error(r), .as_delivered = true}, error);
     }
     bool by_tails = r->populations[0] > 0;
     if (test != SIZE_MAX) {

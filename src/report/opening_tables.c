@@ -17,12 +17,16 @@ static void put_deltas(mxb_text *out, const mxb_results *r, size_t claim, mxb_ve
     }
 }
 
-static void put_obstacles(mxb_text *out, const bool *obstacles) {
+/* " (too few runs, conditional)", or nothing. `condition` may be empty. */
+static void put_caveats(mxb_text *out, const bool *obstacles, const char *condition) {
     size_t count = 0;
     for (mxb_obstacle obstacle = MXB_TOO_FEW_RUNS; obstacle < MXB_OBSTACLES; obstacle++) {
         if (obstacles[obstacle]) {
             mxb_putf(out, "%s%s", count++ ? ", " : " (", mxb_obstacle_name(obstacle));
         }
+    }
+    if (condition[0]) {
+        mxb_putf(out, "%s%s", count++ ? ", " : " (", condition);
     }
     mxb_put(out, count ? ")" : "");
 }
@@ -40,7 +44,7 @@ static void put_share(mxb_text *out, const mxb_results *r, size_t claim, mxb_ver
         bool found = false;
         for (size_t test = mxb_at_test(r, c, claim, 0); counts && test < mxb_at_test(r, c, claim + 1, 0); test++) {
             found |= r->verdict[test] == (double)verdict;
-            obstacles[(size_t)r->undecided_reason[test]] = true;
+            obstacles[(size_t)r->undecided_reason[test]] |= verdict == MXB_UNDECIDED;
             so_far |= r->verdict[test] == (double)verdict && mxb_holds_so_far(r, test);
         }
         count += found;
@@ -50,14 +54,9 @@ static void put_share(mxb_text *out, const mxb_results *r, size_t claim, mxb_ver
         return;
     }
     const bool first = out->length == 0;
-    mxb_putf(out, "%s%s%s%s", first ? "" : "; ", verdict == MXB_REFUTED ? "REFUTED" : mxb_verdict_words(verdict),
-             so_far ? " so far" : "",
-             conditional == 0      ? ""
-             : conditional < count ? " (some conditional)"
-                                   : " (conditional)");
-    if (verdict == MXB_UNDECIDED) {
-        put_obstacles(out, obstacles);
-    }
+    mxb_putf(out, "%s%s%s", first ? "" : "; ", verdict == MXB_REFUTED ? "REFUTED" : mxb_verdict_words(verdict),
+             so_far ? " so far" : "");
+    put_caveats(out, obstacles, conditional == 0 ? "" : conditional < count ? "some conditional" : "conditional");
     if (cases == 1) {
         put_deltas(out, r, claim, verdict);
     } else if (first) {
@@ -115,13 +114,15 @@ void mxb_tabulate_comparison(mxb_text_table *table, const mxb_results *r) {
         MXB_TEXT(name);
         const size_t last = mxb_case_times(r, c) - 1;
         const double samples = r->samples[c * r->size[MXB_T] + last];
+        const size_t delivered = mxb_delivered_error(r, c, error);
         mxb_put_case_name(&name, r, c);
+        mxb_put(&name, delivered == error ? "" : name.length ? " (its average)" : "its average");
         table->failed |= name.failed;
         mxb_cellf(table, "%zu%s%s", c, name.length ? ": " : "", mxb_text_string(&name));
         mxb_cell_text(table, mxb_grouped(r->t[last]).text);
         mxb_cell_text(table, samples < 0 ? "-" : mxb_grouped(samples).text);
-        mxb_cell_quantile(table, r, c, error, 0.5);
-        mxb_cell_quantile(table, r, c, error, 0.05);
+        mxb_cell_quantile(table, r, c, delivered, 0.5);
+        mxb_cell_quantile(table, r, c, delivered, 0.05);
         mxb_end_row(table);
     }
 }

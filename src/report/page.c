@@ -221,7 +221,8 @@ static void put_page(mxb_text *out, const mxb_gallery *g) {
         shows_claims(r) ? "<a href=\"#claims\">Claims</a> " : "", swept ? "<a href=\"#sweep\">Sweep</a> " : "");
     put_review(out, r);
     mxb_put(out, "<h2 id=\"verdicts\">Verdicts</h2>\n");
-    mxb_put(&work, "Each cell has the claim's gravest verdict over the deltas, and under it the least slack.");
+    mxb_put(&work, "Each cell has the claim's gravest verdict over the deltas, and under it the least slack at the "
+                   "deltas that have that verdict.");
     put_paragraphs(out, &work, "");
     if (r->size[MXB_CASE] > OPEN_CASES) {
         mxb_tabulate_overview(&table, r);

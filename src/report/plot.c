@@ -31,6 +31,7 @@ static mxb_status choose_view(const mxb_results *r, const mxb_options *options, 
     view->error =
         options->claim && mxb_has_claim_error(r, view->claim) ? (size_t)r->claim_error[view->claim] : view->error;
     MXB_TRY(find_name("--error", options->error, r->error, r->size[MXB_ERROR], &view->error, error));
+    view->as_delivered = !options->error && !options->claim;
     size_t clock = 0;
     MXB_TRY(compares ? find_name("--x", options->x, (const char *const[]){"t", "samples"}, 2, &clock, error)
                      : find_name("--x", options->x, r->axis_key, r->size[MXB_AXIS], &view->axis, error));

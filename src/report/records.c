@@ -95,7 +95,7 @@ static void put_record(record *rec, const mxb_results *r, size_t test) {
     }
     number_field(rec, "case", (double)c);
     for (size_t axis = 0; axis < r->size[MXB_AXIS]; axis++) {
-        if (isnan(mxb_axis_number(r, c, axis))) {
+        if (isnan(mxb_axis_number(r, c, axis)) || mxb_is_variant_axis(r, axis)) {
             text_field(rec, r->axis_key[axis], r->axis_text[c * r->size[MXB_AXIS] + axis]);
         } else {
             number_field(rec, r->axis_key[axis], mxb_axis_number(r, c, axis));

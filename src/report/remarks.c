@@ -73,6 +73,21 @@ void mxb_say_crossing(mxb_text *list, const mxb_results *r, size_t c, size_t cla
     }
 }
 
+/* `factor` is that of whole paths. */
+static void say_uniform_slack(mxb_text *list, const mxb_results *r, size_t c, size_t claim) {
+    double factor = 0;
+    for (size_t test = mxb_at_test(r, c, claim, 0); test < mxb_at_test(r, c, claim + 1, 0); test++) {
+        factor = fmax(factor, r->factor[test]);
+    }
+    if (r->claim_mode[claim] == MXB_UNIFORMLY && factor > 0) {
+        mxb_putf(list,
+                 "%s is claimed at all t at once, which asks more than a slack or a quantile at each t shows. "
+                 "Over whole paths its least slack is %s.",
+                 r->claim[claim], mxb_short(1 / factor, 3).text);
+        mxb_end_sentence(list);
+    }
+}
+
 static void say_few_runs(mxb_text *list, const mxb_results *r, size_t c) {
     double delta = 0;
     bool recounted = false;
@@ -275,6 +290,7 @@ static void say_no_target(mxb_text *list, const mxb_results *r, size_t c) {
 const mxb_remark mxb_remarks[] = {
     {.of_claim = say_undecided, .weight = MXB_WARNING},
     {.of_claim = mxb_say_crossing, .weight = MXB_WARNING},
+    {.of_claim = say_uniform_slack, .weight = MXB_WARNING},
     {mxb_suggest_tails, MXB_WARNING},
     {mxb_say_estimated_tails, MXB_WARNING},
     {mxb_say_tail_check, MXB_WARNING_IF_FAILED},

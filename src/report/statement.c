@@ -111,6 +111,7 @@ static void put_constants(mxb_text *list, const mxb_results *r, size_t c, mxb_sh
         const double value = mxb_same(each->name, "t_mix") ? r->constant[MXB_T_MIX_ASSUMED][c] : each->values[c];
         if (takes_constant(shown, each->name) && !isnan(value)) {
             mxb_putf(list, "%s%s = %s", count++ ? ", " : " There ", each->name, mxb_short(value, 6).text);
+            mxb_put(list, mxb_same(each->name, "t_mix") && value != each->values[c] ? " (assumed)" : "");
         }
     }
     mxb_put(list, count ? "." : "");
@@ -123,7 +124,8 @@ static void put_instance(mxb_text *list, const mxb_results *r, size_t c) {
         mxb_put(list, " with ");
         mxb_put_case_name(list, r, c);
     }
-    mxb_put(list, ".");
+    const char *changes = strstr(r->command, " --set ");
+    mxb_putf(list, "%s%s.", changes ? ", changed by" : "", changes ? changes : "");
 }
 
 /* It is left out where the floor could account for a hundredth of it, and else rounded down by more than that. */
@@ -161,7 +163,8 @@ static void say_refutation_in_full(mxb_text *list, const mxb_results *r, size_t 
     put_instance(list, r, c);
     put_constants(list, r, c, shown);
     if (conditions[0]) {
-        mxb_putf(list, " Its conditions (%s) are met.", conditions);
+        mxb_putf(list, " Its conditions (%s) are met%s.", conditions,
+                 mxb_is_conditional(r, test) ? ", given what is assumed" : "");
     }
     mxb_put(list, " The claim");
     mxb_put_refutation(list, r, test);
@@ -170,8 +173,9 @@ static void say_refutation_in_full(mxb_text *list, const mxb_results *r, size_t 
         mxb_putf(list, " The chance of any false refutation in this study is at most %.3g.", 1 - r->confidence);
     }
     mxb_putf(list,
-             " Numerical error is allowed for. The study file defines the instance in full, and reproduces this with "
-             "the seed %s.",
+             " Numerical error is allowed for. The study that the results file holds defines the instance in full, and "
+             "reproduces "
+             "the runs with the seed %s.",
              r->seed);
     mxb_putf(list, "%s%s", *mxb_outdated_warning(r) ? " " : "", mxb_outdated_warning(r));
     mxb_end_sentence(list);

@@ -52,6 +52,8 @@ void mxb_suggest_tails(mxb_text *list, const mxb_results *r, size_t c) {
         }
     }
     if (wanted[0] || wanted[1]) {
+        wanted[0] |= mxb_tail_times(r, c, mxb_find_error(r, MXB_SAMPLING)) > 0; /* those that it has must stay */
+        wanted[1] |= mxb_tail_times(r, c, mxb_find_error(r, MXB_TOTAL)) > 0;
         mxb_putf(list,
                  "So small a delta is decided far sooner by splitting: add `tails: %s` to the study, and run it "
                  "into a new file.",

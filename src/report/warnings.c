@@ -87,6 +87,13 @@ void mxb_say_warnings(mxb_text *list, const mxb_results *r) {
             say_warning(list, kind, r, claim);
         }
     }
+    if (mxb_has_variants(r) && !r->work.retested && mxb_compared_targets_differ(r)) {
+        mxb_putf(list,
+                 "The cases have different targets, and each %s error is measured from its own, so a smaller one "
+                 "need not be a better fit.",
+                 r->error[mxb_compared_error(r)]);
+        mxb_end_sentence(list);
+    }
     /* Why the built-in claims never apply is worth a word only if the study is about nothing else. */
     MXB_SCRATCH(scratch);
     bool *shown = mxb_arena_alloc(&scratch, r->size[MXB_CLAIM], sizeof *shown);

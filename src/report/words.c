@@ -162,9 +162,6 @@ static void put_exceedances(mxb_text *list, const mxb_results *r, size_t c, size
     } else {
         mxb_putf(list, "%s of %s runs exceed it", mxb_grouped(r->exceedances[at]).text, mxb_grouped(r->runs[c]).text);
     }
-    if (r->claim_mode[claim] == MXB_UNIFORMLY && r->refuted_by_tails[test] == 0) {
-        mxb_putf(list, "; %s do at some recorded t", mxb_grouped(r->exceedances_any[test]).text);
-    }
     if (r->claim_mode[claim] == MXB_SURELY) {
         mxb_put(list, ", though it is claimed for every path.");
     } else {
@@ -181,13 +178,21 @@ void mxb_put_refutation(mxb_text *list, const mxb_results *r, size_t test) {
         at++;
     }
     const bool is_root = r->claim_power[claim] != 1 && !mxb_is_on_average(r, claim);
-    mxb_putf(list, " is refuted%s: first at t = %s, where the bound%s is %s and ",
-             mxb_results_are_finished(r) ? "" : " so far", mxb_grouped(r->refuted_t[test]).text,
-             is_root ? ", on the error itself," : "", mxb_wide_word(mxb_get_bound(r, at), 6).text);
-    if (mxb_is_on_average(r, claim)) {
-        mxb_put_average_refutation(list, r, c, claim, at % r->size[MXB_T]);
+    mxb_putf(list, " is refuted%s: ", mxb_results_are_finished(r) ? "" : " so far");
+    if (r->claim_mode[claim] == MXB_UNIFORMLY && r->refuted_by_tails[test] == 0) {
+        mxb_putf(list,
+                 "%s of %s runs exceed its bound at some recorded t, against a share of delta = %s allowed. The "
+                 "first of them do so at t = %s.",
+                 mxb_grouped(r->exceedances_any[test]).text, mxb_grouped(r->runs[c]).text,
+                 mxb_exact(r->delta[test % r->size[MXB_DELTA]]).text, mxb_grouped(r->refuted_t[test]).text);
     } else {
-        put_exceedances(list, r, c, claim, at);
+        mxb_putf(list, "first at t = %s, where the bound%s is %s and ", mxb_grouped(r->refuted_t[test]).text,
+                 is_root ? ", on the error itself," : "", mxb_wide_word(mxb_get_bound(r, at), 6).text);
+        if (mxb_is_on_average(r, claim)) {
+            mxb_put_average_refutation(list, r, c, claim, at % r->size[MXB_T]);
+        } else {
+            put_exceedances(list, r, c, claim, at);
+        }
     }
     if (r->claim_note[row][0]) {
         mxb_putf(list, " This is %s.", r->claim_note[row]);

@@ -115,6 +115,10 @@ bool mxb_is_comparison(const mxb_results *r);
 size_t mxb_usual_error(const mxb_results *r, size_t c);
 /* The same for several cases. */
 size_t mxb_compared_error(const mxb_results *r);
+/* That error of what case c delivers: of its average, if it keeps one. */
+size_t mxb_delivered_error(const mxb_results *r, size_t c, size_t error);
+/* Whether the compared error is measured from targets that are not the same in all cases. */
+bool mxb_compared_targets_differ(const mxb_results *r);
 
 /* Whether bounds on t_mix are all that is known of it. */
 static inline bool mxb_mixing_is_bounded(const mxb_results *r, size_t c) {

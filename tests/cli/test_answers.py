@@ -1,6 +1,7 @@
 """The conclusion, the statements of claims, and the summary in LaTeX and Markdown."""
 
 import html
+import json
 import re
 import subprocess
 
@@ -53,9 +54,69 @@ def page_of(folder):
      "mine holds where it applies"),
     ({"sweep": {"variant": [{"name": "far", "learner.start": [99, 99]}, {"name": "usual"}]}},
      "lowest for variant = usual."),
+    ({"sweep": {"variant": [{"name": "usual"}, {"name": "same", "learner.project": 100}]}},
+     "cannot tell which variant's median total error ends lowest."),
+    ({"sweep": {"variant": [{"name": "usual"}, {"name": "ridge", "learner.lambda": 100}]}},
+     "The cases have different targets"),
+    ({"claims": [claim("mine", "100 * t_mix")], "chain": {**SMALL["chain"], "t_mix": 1}, "runs": 20},
+     "undecided (too few runs, conditional)"),
     ({"runs": 200}, "undecided (too few runs) at delta = 0.01; holds at delta = 0.1, 0.05")])
 def test_run_opens_with_the_conclusion(tmp_path, change, words):
     assert words in opening(tmp_path, {**SMALL, **change})
+
+
+def curves(folder, *flags):
+    text = call("plot", folder / "out.h5", "--format", "json", "--figure", *flags).stdout
+    return {series["name"]: series for series in json.loads(text)["series"]}
+
+
+def test_a_variant_that_averages_is_compared_by_its_average(tmp_path):
+    variants = [{"name": "1.0"}, {"name": "Polyak", "learner.average": "tail"}, {"name": "slow", "learner.step": 0.02}]
+    study = {**SMALL, "steps": 3000, "chain": {"type": "two_state", "flip": 0.5}, "exact": False,
+             "learner": {"lambda": 0.1, "step": 0.1}, "sweep": {"variant": variants}}
+    medians = run(tmp_path, study).quantiles.sel(p=0.5, t=3000)
+    averaged, last = (medians.sel(case=1, error=error).item() for error in ("averaged", "total"))
+    assert averaged < medians.sel(case=2, error="total") < last
+    text = opening(tmp_path, study)
+    assert "lowest for variant = Polyak (its average)." in text and f"3,000 2,999 {averaged:.3g} " in text
+    assert curves(tmp_path, "compare")["Polyak (its average)"]["y"][-1] == averaged
+    assert curves(tmp_path, "compare", "--error", "total")["Polyak"]["y"][-1] == last
+    assert json.loads(call("summary", tmp_path / "out.h5", "--format", "json").stdout)[0]["variant"] == "1.0"
+
+
+def test_a_uniform_claim_is_told_by_its_whole_paths(tmp_path):
+    mine = claim("mine", "1.9 / t^0.375", error="sampling", holds="uniformly", requires="t >= 30")
+    study = {"runs": 2000, "steps": 1000, "delta": [0.1], "keep_runs": True, "claims": [mine], "data": {"y": [1, -1]},
+             "chain": {"type": "two_state", "flip": 0.1}, "kernel": {"type": "gaussian"},
+             "learner": {"lambda": 1, "theta": 0.75}}
+    errors = run(tmp_path, study).run_errors.sel(case=0, error="sampling", t=slice(30, None))
+    ratios = (errors * errors.t ** 0.375 / 1.9).max("t").values
+    assert (errors.quantile(0.9, "run") < 1.9 / errors.t ** 0.375).all()
+    text = opening(tmp_path, study)
+    assert f"{(ratios > 1).sum():,} of 2,000 runs exceed its bound at some recorded t, against a share" in text
+    assert float(re.search(r"whole paths its least slack is (\S+)\.", text)[1]) == approx(
+        1 / np.quantile(ratios, 0.9), rel=0.01)
+    assert f"{(ratios > 1).sum():,} of 2,000 runs exceed it at some t" in page_of(tmp_path)
+
+
+def test_a_review_says_what_was_changed_and_what_was_assumed(tmp_path):
+    study = {**SMALL, "claims": [claim("mine", "0 * t_mix", requires="t_mix <= 1")]}
+    opening(tmp_path, study, "--set", "chain.t_mix=1")
+    paragraph, = map(html.unescape, re.findall("<blockquote>(.*?)</blockquote>", page_of(tmp_path)))
+    for part in ("changed by --set chain.t_mix=1.", "t_mix = 1 (assumed)", "are met, given what is assumed"):
+        assert part in paragraph
+
+
+def test_a_studys_own_tail_leads_the_page_and_the_ladder(tmp_path):
+    study = {**SMALL, "steps": 300, "delta": [1e-6], "learner": {"lambda": 1, "theta": 0.6},
+             "tails": {"size": 512, "populations": 8}, "claims": [claim("mine", "100", error="sampling")]}
+    results = run(tmp_path, study)
+    assert results.verdict.sel(claim="published.initial").item() == 3
+    assert re.search('<img [^>]*alt="(.*?)"', page_of(tmp_path))[1].startswith("The tail of sampling")
+    rungs, = curves(tmp_path, "ladder", "--error", "sampling").values()
+    assert rungs["x"][rungs["labels"].index("quantile by splitting")] == results.tail_quantiles.sel(
+        error="sampling", tail_p=1e-6, tail_t=300).item()
+    assert "{errors: [sampling, total]}" in call("summary", tmp_path / "out.h5").stdout
 
 
 def test_a_warning_is_given_once_for_all_its_cases(tmp_path):
