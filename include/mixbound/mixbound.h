@@ -94,9 +94,11 @@ typedef struct mxb_coordinates {
 
 MXB_API mxb_status mxb_study_add_sparse(mxb_study *study, const char *name, size_t rows, size_t columns,
                                         const mxb_coordinates *entries, mxb_error *error);
-/* The states are the nodes, sorted by their labels as those of an edge list are. An undirected edge is given once. */
+/* The states are the nodes, sorted by their labels as those of an edge list are. An undirected edge is given once.
+ * `attribute` is what chain.weight must call these weights, or NULL if that key is left out. */
 MXB_API mxb_status mxb_study_add_graph(mxb_study *study, const char *name, size_t nodes, const char *const *labels,
-                                       const mxb_coordinates *edges, int directed, mxb_error *error);
+                                       const mxb_coordinates *edges, int directed, const char *attribute,
+                                       mxb_error *error);
 
 /* It has either numbers, where NaN is a missing one, or texts, where that is "". */
 typedef struct mxb_table_column {

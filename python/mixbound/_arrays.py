@@ -72,22 +72,17 @@ def add_sparse(study: c_void_p, name: str, matrix: Any) -> None:
          _coordinates(name, entries.row, entries.col, entries.data))
 
 
-def weighted_by(graph: Any, attribute: str) -> Any:
-    """A copy whose weights are that attribute."""
-    if any(value is None for _, _, value in graph.edges(data=attribute)):
+def add_graph(study: c_void_p, name: str, graph: Any, weight: Any) -> None:
+    """`weight` is the value of chain.weight, or None."""
+    attribute = None if str(weight).lower() == "none" else weight
+    edges = list(graph.edges(data="weight", default=1) if attribute is None else graph.edges(data=attribute))
+    if attribute is not None and any(edge[2] is None for edge in edges):
         raise InputError(f"an edge of the graph lacks the attribute {attribute!r}")
-    copy = graph.__class__()
-    copy.add_nodes_from(graph)
-    copy.add_weighted_edges_from(graph.edges(data=attribute))
-    return copy
-
-
-def add_graph(study: c_void_p, name: str, graph: Any) -> None:
     position = {node: i for i, node in enumerate(graph)}
-    edges = list(graph.edges(data="weight", default=1))
     tails, heads = ([position[edge[end]] for edge in edges] for end in (0, 1))
     call("study_add_graph", study, encode(name), len(position), _texts(graph),
-         _coordinates(name, tails, heads, [edge[2] for edge in edges]), graph.is_directed())
+         _coordinates(name, tails, heads, [edge[2] for edge in edges]), graph.is_directed(),
+         None if attribute is None else encode(attribute))
 
 
 def _holds_numbers(column: Any) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, Mapping, Optional
 
 import xarray
 
-from . import _arrays, _results, _study
+from . import _results, _study
 from ._library import FileName, Stopped, call, decode, output_of, owned
 from ._progress import options
 from ._study import Changes, Inputs, Study
@@ -42,11 +42,8 @@ def check(study: Study, *, set: Changes = None, progress: bool = True, **flags: 
 def chain(source: Any, *, threads: Optional[int] = None, case: Optional[int] = None, progress: bool = True,
           **keys: object) -> dict[str, Any]:
     """Explains a matrix, a graph, a series, a file or a study's chain. Keywords are keys of `chain`, such as lazy."""
-    if isinstance(source, Mapping) and "chain" not in source:
+    if _study.is_section(source) and "chain" not in source:
         source = {"chain": source}
-    if _arrays.is_graph(source):
-        keys = _study.with_weights_chosen({"file": source, **keys})
-        source = keys.pop("file")
     changes = {"chain." + key: value for key, value in keys.items()}
     with _study.opened(source, changes, Inputs(), only_chain=True) as given:
         with options(progress, format="json", threads=threads, case=case) as chosen:

@@ -65,7 +65,7 @@ _FALLIBLE: dict[str, list[Any]] = {
     "study_set": [_HANDLE, c_char_p, c_char_p],
     "study_add_matrix": [*_NAMED_SHAPE, c_void_p, POINTER(c_char_p)],
     "study_add_sparse": [*_NAMED_SHAPE, POINTER(Coordinates)],
-    "study_add_graph": [_HANDLE, c_char_p, c_size_t, POINTER(c_char_p), POINTER(Coordinates), c_int],
+    "study_add_graph": [_HANDLE, c_char_p, c_size_t, POINTER(c_char_p), POINTER(Coordinates), c_int, c_char_p],
     "study_add_table": [*_NAMED_SHAPE, POINTER(TableColumn)],
     "check": _WRITING,
     "describe_chain": _WRITING,

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import warnings
-from ctypes import c_void_p
+from ctypes import CDLL, c_void_p
 from typing import Any, Iterator, Mapping, Optional, Union
 
 import numpy as np
@@ -28,30 +28,23 @@ def names_a_file(key: str) -> bool:
     return bool(_NAMING.search(key))
 
 
-def _natural_order(node: object) -> Any:
-    if isinstance(node, (int, float, np.number)):
-        return [node]
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", str(node)))]
+def is_section(value: object) -> bool:
+    """One of SciPy's sparse formats is a mapping too."""
+    return isinstance(value, Mapping) and not _arrays.is_sparse(value)
 
 
-def _is_sorted(nodes: Any) -> bool:
-    keys = [_natural_order(node) for node in nodes]
-    kinds = {isinstance(key[0], str) for key in keys}
-    return len(kinds) <= 1 and keys == sorted(keys)
+def _is_sorted(labels: Any) -> bool:
+    """In the library's order: by value if all are numbers, else alphabetically with runs of digits by value."""
+    try:
+        values = [float(label) for label in labels]
+        return values == sorted(values)
+    except (TypeError, ValueError):
+        texts, compare = [encode(label) for label in labels], CDLL(None).strverscmp
+        return all(compare(earlier, later) <= 0 for earlier, later in zip(texts, texts[1:]))
 
 
 def _numbers_states(index: Any) -> bool:
-    return set(index) == set(range(len(index)))
-
-
-def with_weights_chosen(entries: Mapping[str, Any]) -> dict[str, Any]:
-    """The library gets one weight for each edge, so a key `weight` beside a graph is settled here."""
-    entries = {str(key): value for key, value in entries.items()}
-    for key in [key for key in entries if key.endswith("file") and _arrays.is_graph(entries[key])]:
-        beside = key[:-len("file")] + "weight"
-        if entries.get(beside) not in (None, "none"):
-            entries[key] = _arrays.weighted_by(entries[key], entries.pop(beside))
-    return entries
+    return any(set(index) == set(range(first, first + len(index))) for first in (0, 1))
 
 
 class Inputs:
@@ -61,15 +54,18 @@ class Inputs:
         self.writes_out = writes_out
         self.objects: dict[str, Any] = {}
         self.keys: dict[str, str] = {}
+        self.weights: dict[str, Any] = {}  # the `weight` that stood beside a graph
         self.plain: dict[str, Any] = {}  # the other values, by their dotted keys
         self.by_position = False
 
     def text_of(self, key: str, value: Any) -> bytes:
+        self.plain = {other: item for other, item in self.plain.items() if not other.startswith(key + ".")}
         return encode(json.dumps(self._replace(key, value), ensure_ascii=False))
 
     def _replace(self, key: str, value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {name: self._replace_entry(key, name, item) for name, item in with_weights_chosen(value).items()}
+        if is_section(value):
+            entries = {str(name): item for name, item in value.items()}
+            return {name: self._replace_entry(key, name, entries) for name in entries}
         if isinstance(value, (np.generic, np.ndarray)) and value.ndim == 0:
             value = np.nan if np.ma.is_masked(value) else value.item()
             value = float(value) if isinstance(value, np.longdouble) else value
@@ -98,19 +94,23 @@ class Inputs:
             raise InputError(f"{key} is not matched by its index; give an array in the order of the states")
         return self._replace(key, value.to_numpy())
 
-    def _replace_entry(self, key: str, name: str, value: Any) -> Any:
+    def _replace_entry(self, key: str, name: str, entries: Mapping[str, Any]) -> Any:
+        value, whole_key = entries[name], f"{key}.{name}" if key else name
+        if name.endswith("file") and _arrays.is_graph(value) and key != "sweep":
+            return self._name(whole_key, value, entries.get(name[:-len("file")] + "weight"))
         if key == "sweep" and not isinstance(value, (Mapping, str)) and np.iterable(value):
             return [self._replace(name, each) for each in value]
-        return self._replace(f"{key}.{name}" if key else name, value)
+        return self._replace(whole_key, value)
 
     @staticmethod
     def _takes_file(key: str) -> bool:
         return bool(_NAMING.search(key) or _WRAPPING.search(key))
 
-    def _name(self, key: str, value: Any) -> Any:
-        name = next((name for name in self.objects if self.objects[name] is value and self.keys[name] == key), None)
+    def _name(self, key: str, value: Any, weight: Any = None) -> Any:
+        name = next((name for name in self.objects
+                     if self.objects[name] is value and (self.keys[name], self.weights[name]) == (key, weight)), None)
         name = name or (key if key not in self.objects else f"{key}.{len(self.objects)}")
-        self.objects[name], self.keys[name] = value, key
+        self.objects[name], self.keys[name], self.weights[name] = value, key, weight
         return name if _NAMING.search(key) else {"file": name}
 
     def add_to(self, study: c_void_p) -> None:
@@ -124,7 +124,8 @@ class Inputs:
         chains = [value for name, value in self.objects.items() if "chain." in self.keys[name]]
         indexes = [value.index for value in chains if isinstance(value, pd.DataFrame)]
         graphs = list(filter(_arrays.is_graph, chains))
-        if self.by_position and not all(map(_is_sorted, graphs)):
+        starts_by_state = "learner.start[]" in self.plain and "kernel.type" in self.plain
+        if (self.by_position or starts_by_state) and not all(map(_is_sorted, graphs)):
             yield ("the states are the graph's nodes in sorted order (n2 before n10), which is not the graph's own, "
                    "and rows without labels are taken in that order; a frame with the nodes as its index is matched "
                    "by name")
@@ -146,7 +147,7 @@ class Inputs:
     def _add(self, study: c_void_p, name: str, key: str, value: Any) -> None:
         labelled = False
         if _arrays.is_graph(value):
-            _arrays.add_graph(study, name, value)
+            _arrays.add_graph(study, name, value, self.weights[name] or self.plain.get("chain.weight"))
         elif _arrays.is_sparse(value):
             _arrays.add_sparse(study, name, value)
         elif isinstance(value, (pd.DataFrame, pd.Series)):
@@ -191,7 +192,7 @@ def _has_text(name: str, value: Any) -> bool:
 @contextlib.contextmanager
 def opened(study: Any, changes: Changes, inputs: Inputs, only_chain: bool = False) -> Iterator[c_void_p]:
     with owned("study") as handle:
-        if isinstance(study, Mapping):
+        if is_section(study):
             call("study_parse", inputs.text_of("", study), handle)
         elif isinstance(study, (str, os.PathLike)):
             call("study_from_chain_file" if only_chain else "study_load", encode(study), handle)
@@ -199,7 +200,7 @@ def opened(study: Any, changes: Changes, inputs: Inputs, only_chain: bool = Fals
             call("study_from_chain_file", encode(json.loads(inputs.text_of("chain.file", study))), handle)
         else:
             raise InputError(f"a study is a dictionary or a file's name, not a {type(study).__name__}")
-        for key, value in with_weights_chosen(changes or {}).items():
+        for key, value in (changes or {}).items():
             call("study_set", handle, encode(key), inputs.text_of(key, value))
         inputs.add_to(handle)
         yield handle

@@ -120,6 +120,16 @@ static mxb_status try_matrix(mxb_arena *arena, const settings *config, const mxb
     return MXB_OK;
 }
 
+/* A graph from memory has one weight for each edge, chosen when it was handed over. */
+static mxb_status require_weights(const char *wanted, const char *given, mxb_place place, mxb_error *error) {
+    return mxb_same(wanted, given) || mxb_same_folded(wanted, "none")
+               ? MXB_OK
+               : MXB_BAD_AT(place,
+                            "chain.weight asks for the weights '%.60s', and this graph was handed over with '%.60s'; "
+                            "give that key beside the graph",
+                            wanted[0] ? wanted : "weight", given[0] ? given : "weight");
+}
+
 /* Reads an array, and sets *done, unless it is a list of edges. */
 static mxb_status try_array(mxb_arena *arena, const settings *config, const mxb_input *input, mxb_grid *grid,
                             bool *done, mxb_error *error) {
@@ -127,10 +137,8 @@ static mxb_status try_array(mxb_arena *arena, const settings *config, const mxb_
     const mxb_place place = {input->path, 0};
     mxb_array_input array;
     MXB_TRY(mxb_array_unpack(&scratch, input, &array, error));
-    if (array.kind >= MXB_UNDIRECTED_GRAPH && array.kind <= MXB_DIRECTED_GRAPH && config->weight &&
-        !mxb_same_folded(config->weight, "none")) {
-        return MXB_BAD_AT(place, "chain.weight cannot choose among the attributes of a graph that was handed over "
-                                 "already; give it beside the graph");
+    if (array.kind == MXB_UNDIRECTED_GRAPH || array.kind == MXB_DIRECTED_GRAPH) {
+        MXB_TRY(require_weights(config->weight ? config->weight : "", array.text[array.rows], place, error));
     }
     const bool could_be_edges = array.kind == MXB_DENSE_ARRAY && array.texts == 0 && array.columns > 1 &&
                                 array.columns <= 3 && config->format == FORMAT_AUTO;

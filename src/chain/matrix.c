@@ -75,6 +75,28 @@ static mxb_status read_labels(mxb_arena *arena, const mxb_node *list, mxb_chain 
     return MXB_OK;
 }
 
+/* chain.labels goes by position, which is hardly what is meant if the file has those very names in another order. */
+static mxb_status warn_of_swapped_labels(const mxb_grid *grid, const mxb_chain *chain, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    mxb_labels own;
+    MXB_TRY(mxb_labels_from(&scratch, grid->labels, chain->states, &own, error));
+    size_t swapped = SIZE_MAX;
+    for (size_t i = chain->states; i-- > 0;) {
+        const size_t row = mxb_labels_find(&own, chain->labels[i]);
+        if (row == SIZE_MAX) {
+            return MXB_OK;
+        }
+        swapped = row != i ? i : swapped;
+    }
+    if (swapped == SIZE_MAX) {
+        return MXB_OK;
+    }
+    return mxb_warn(&grid->input, 0, error,
+                    "chain.labels has this matrix's own names in another order, so the row '%.60s' becomes the state "
+                    "'%.60s'; leave chain.labels out to keep the names with their rows",
+                    grid->labels[swapped], chain->labels[swapped]);
+}
+
 static mxb_status read_matrix(const mxb_chain_context *context, mxb_chain *chain, mxb_error *error) {
     const settings *config = chain->config;
     if (!config->matrix && !config->file) {
@@ -90,7 +112,8 @@ static mxb_status read_matrix(const mxb_chain_context *context, mxb_chain *chain
     MXB_TRY(config->by == 1 ? mxb_sparse_transpose(context->arena, n, &grid.sparse, &chain->own, error) : MXB_OK);
     MXB_TRY(check_sums(config, &grid, &chain->own, error));
     mxb_sparse_normalize(n, &chain->own);
-    return config->labels ? read_labels(context->arena, config->labels, chain, error) : MXB_OK;
+    MXB_TRY(config->labels ? read_labels(context->arena, config->labels, chain, error) : MXB_OK);
+    return config->labels && grid.labels ? warn_of_swapped_labels(&grid, chain, error) : MXB_OK;
 }
 
 const mxb_chain_type mxb_chain_matrix = {"matrix", params, sizeof(settings), true, read_matrix};

@@ -33,7 +33,7 @@ mxb_status mxb_precomputed_gram(mxb_arena *arena, const mxb_kernel *kernel, mxb_
                           grid.matrix.rows, n);
     }
     MXB_ARRAY(size_t, row_of, &scratch, n);
-    MXB_TRY(mxb_grid_match(&grid, labels, row_of, error));
+    MXB_TRY(mxb_grid_match_names(&grid, labels, row_of, error));
     MXB_NEW(*gram, arena, n * n);
     const double *values = grid.matrix.values;
     const double tolerance = 1e-12 * mxb_largest(n * n, values);

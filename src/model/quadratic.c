@@ -141,7 +141,7 @@ static mxb_status read_matrices(mxb_arena *arena, mxb_inputs *inputs, const mxb_
         return MXB_BAD_AT(place, "A or B has an entry of size %g; rescale it to at most 1e100", largest);
     }
     MXB_ARRAY(size_t, row_of, &scratch, n);
-    MXB_TRY(mxb_grid_match(&b, chain->labels, row_of, error));
+    MXB_TRY(mxb_grid_match_names(&b, chain->labels, row_of, error));
     const size_t stride = quadratic->stride = mxb_round_up(d, MXB_ROW_ALIGNMENT);
     MXB_NEW(quadratic->columns, arena, n * d * stride);
     MXB_NEW(quadratic->b, arena, n * stride);

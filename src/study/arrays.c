@@ -62,9 +62,16 @@ mxb_status mxb_study_add_sparse(mxb_study *study, const char *name, size_t rows,
 }
 
 mxb_status mxb_study_add_graph(mxb_study *study, const char *name, size_t nodes, const char *const *labels,
-                               const mxb_coordinates *edges, int directed, mxb_error *error) {
+                               const mxb_coordinates *edges, int directed, const char *attribute, mxb_error *error) {
+    MXB_SCRATCH(scratch);
     const mxb_array_kind kind = directed ? MXB_DIRECTED_GRAPH : MXB_UNDIRECTED_GRAPH;
-    return add_entries(study, name, (mxb_array_input){kind, nodes, nodes, .texts = nodes, .text = labels}, edges,
+    MXB_TRY(require_size(name, nodes, nodes, 8 * (double)nodes, error));
+    MXB_ARRAY(const char *, texts, &scratch, nodes + 1);
+    for (size_t i = 0; i < nodes; i++) {
+        texts[i] = labels[i];
+    }
+    texts[nodes] = attribute ? attribute : "";
+    return add_entries(study, name, (mxb_array_input){kind, nodes, nodes, .texts = nodes + 1, .text = texts}, edges,
                        error);
 }
 

@@ -29,7 +29,7 @@ void mxb_array_pack(mxb_text *bytes, const mxb_array_input *array) {
 static bool has_right_texts(const mxb_array_input *array) {
     if (array->kind != MXB_TABLE_ARRAY) {
         const bool is_graph = array->kind == MXB_UNDIRECTED_GRAPH || array->kind == MXB_DIRECTED_GRAPH;
-        return is_graph ? array->texts == array->rows && array->columns == array->rows
+        return is_graph ? array->texts == array->rows + 1 && array->columns == array->rows
                         : array->texts == 0 || array->texts == array->rows;
     }
     size_t wanted = array->columns;

@@ -22,8 +22,9 @@ typedef struct {
     size_t count, texts;
     const double *value;   /* [count]; row-major unless the kind is sparse */
     const uint32_t *place; /* [count][2], if it is */
-    /* The rows' labels, if any. A table has instead, for each column, 'n' for numbers or 't' for texts, followed by its
-     * heading; and then the cells of each column of texts. */
+    /* The rows' labels, if any. A graph has the name of its weights after them, which may be empty. A table has
+     * instead, for each column, 'n' for numbers or 't' for texts, followed by its heading; and then the cells of each
+     * column of texts. */
     const char *const *text;
 } mxb_array_input;
 

@@ -112,12 +112,30 @@ static bool only_numbered(const char *const *names, size_t count) {
     return true;
 }
 
+/* The names of states that have none: their numbers, from 0, or from 1 if the grid has no row 0. */
+static mxb_status number_states(mxb_arena *arena, const mxb_grid *grid, const char *const **states, mxb_error *error) {
+    const size_t n = grid->matrix.rows;
+    size_t first = 1;
+    for (size_t i = 0; i < n; i++) {
+        first = mxb_same(grid->labels[i], "0") ? 0 : first;
+    }
+    MXB_ARRAY(mxb_word, rooms, arena, n);
+    MXB_ARRAY(const char *, names, arena, n);
+    for (size_t i = 0; i < n; i++) {
+        mxb_format(rooms[i].text, sizeof rooms[i].text, "%zu", i + first);
+        names[i] = rooms[i].text;
+    }
+    *states = names;
+    return MXB_OK;
+}
+
 mxb_status mxb_grid_match(const mxb_grid *grid, const char *const *states, size_t *row_of, mxb_error *error) {
     const size_t n = grid->matrix.rows;
     size_t stranger = 0;
-    if (grid->labels && states) {
+    if (grid->labels) {
         MXB_SCRATCH(scratch);
         mxb_labels rows;
+        MXB_TRY(states ? MXB_OK : number_states(&scratch, grid, &states, error));
         MXB_TRY(mxb_labels_from(&scratch, grid->labels, n, &rows, error));
         while (stranger < n && (row_of[stranger] = mxb_labels_find(&rows, states[stranger])) != SIZE_MAX) {
             stranger++;
@@ -133,4 +151,20 @@ mxb_status mxb_grid_match(const mxb_grid *grid, const char *const *states, size_
         row_of[i] = i;
     }
     return MXB_OK;
+}
+
+mxb_status mxb_grid_match_names(const mxb_grid *grid, const char *const *states, size_t *row_of, mxb_error *error) {
+    MXB_TRY(mxb_grid_match(grid, states, row_of, error));
+    if (states || !grid->labels || mxb_is_array(&grid->input)) {
+        return MXB_OK;
+    }
+    bool shuffled = false;
+    for (size_t i = 0; i < grid->matrix.rows; i++) {
+        shuffled |= row_of[i] != i;
+        row_of[i] = i;
+    }
+    return shuffled ? mxb_warn(&grid->input, 0, error,
+                               "the rows are numbered out of order, and are taken as they come, since the chain's "
+                               "states have no names; to match by those numbers, sort the file or name the states")
+                    : MXB_OK;
 }

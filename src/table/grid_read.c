@@ -21,6 +21,20 @@ mxb_status mxb_grid_read(mxb_arena *arena, mxb_table *table, mxb_grid_shape shap
     return mxb_grid_convert(arena, mxb_row_place(table, table->row), shape.sparse, grid, error);
 }
 
+static mxb_status read_input(mxb_arena *arena, const mxb_source *source, mxb_grid_shape shape, mxb_grid *grid,
+                             mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    mxb_table table;
+    if (mxb_is_array(&source->input)) {
+        const mxb_place place = {source->input.path, 0};
+        MXB_TRY(mxb_grid_of_array(arena, &source->input, grid, error));
+        MXB_TRY(check_shape(grid, shape, place, error));
+        return mxb_grid_convert(arena, place, shape.sparse, grid, error);
+    }
+    MXB_TRY(mxb_table_read(&scratch, source, &table, error));
+    return mxb_grid_read(arena, &table, shape, grid, error);
+}
+
 mxb_status mxb_grid_load(mxb_arena *arena, mxb_inputs *inputs, const mxb_node *inline_rows, const mxb_node *file,
                          mxb_source source, const char *label, mxb_grid_shape shape, mxb_grid *grid, mxb_error *error) {
     if (inline_rows && file) {
@@ -28,17 +42,10 @@ mxb_status mxb_grid_load(mxb_arena *arena, mxb_inputs *inputs, const mxb_node *i
     }
     file = inline_rows && inline_rows->count == 1 ? mxb_node_get(inline_rows, "file") : file;
     if (file) {
-        MXB_SCRATCH(scratch);
-        mxb_table table;
         MXB_TRY(mxb_inputs_get(inputs, file, &source.input, error));
-        if (mxb_is_array(&source.input)) {
-            const mxb_place place = {source.input.path, 0};
-            MXB_TRY(mxb_grid_of_array(arena, &source.input, grid, error));
-            MXB_TRY(check_shape(grid, shape, place, error));
-            return mxb_grid_convert(arena, place, shape.sparse, grid, error);
-        }
-        MXB_TRY(mxb_table_read(&scratch, &source, &table, error));
-        return mxb_grid_read(arena, &table, shape, grid, error);
+        MXB_TRY(read_input(arena, &source, shape, grid, error));
+        grid->input = source.input;
+        return MXB_OK;
     }
     if (!inline_rows) {
         return MXB_BAD_AT((mxb_place){0}, "%s is missing; give the rows, or name a %s.file", label, source.section);

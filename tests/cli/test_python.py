@@ -116,12 +116,72 @@ def test_a_graphs_direction_weights_and_loops():
         mixbound.chain(graph, weight="cost")
     assert mixbound.chain(nx.karate_club_graph(), weight="none")["stationary"][0] == pytest.approx(16 / 156)
     with pytest.raises(mixbound.InputError, match="beside the graph"):
-        mixbound.chain({"type": "graph", "file": graph}, weight="w")
+        mixbound.chain({"type": "graph", "file": graph, "weight": "w"}, weight="cost")
+
+
+def test_the_name_of_the_weights_holds_for_every_graph_of_a_study(tmp_path):
+    """A walk that flips with chance p has d(k) = (1 - 2 p)^k / 2."""
+    graph = nx.Graph([(0, 0, {"cap": 99, "w": 9}), (0, 1, {"cap": 1, "w": 1}), (1, 1, {"cap": 99, "w": 9})])
+    study = {**LEARNER, "kernel": {"type": "gaussian"}, "data": {"y": [1, -1]},
+             "chain": {"type": "graph", "file": graph, "weight": "cap"}}
+    edges = tmp_path / "edges.csv"
+    edges.write_text("a,b,w,cap\n0,0,9,99\n0,1,1,1\n1,1,9,99\n")
+    variants = [{"name": "a", "chain.file": graph.copy()}, {"name": "b", "chain.file": graph, "chain.weight": "w"}]
+    for changes, expected in (({}, [35]), ({"chain.file": graph.copy()}, [35]), ({"chain.file": edges}, [35]),
+                              ({"chain.weight": "none"}, [1]), ({"chain": {"type": "graph", "file": graph}}, [1]),
+                              ({"sweep": {"chain.file": [graph, graph.copy()]}}, [35, 35]),
+                              ({"sweep": {"variant": variants}}, [35, 4])):
+        assert mixbound.run(study, set=changes).t_mix.values.tolist() == expected
+    with pytest.raises(mixbound.InputError, match="handed over with 'cap'"):
+        mixbound.run(study, set={"chain.weight": None})
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_frames_that_number_the_states_are_matched_in_any_order(tmp_path, first):
+    states, order = range(first, first + 3), [2, 0, 1]
+    K, y = pd.DataFrame(np.diag([1, 4, 9.0]), states, states), pd.Series([1, 5, -2], states)
+
+    def run_with(matrix, labels):
+        return mixbound.run({**LEARNER, "chain": {"type": "matrix", "matrix": stochastic(3)}, "data": {"y": labels},
+                             "kernel": {"type": "precomputed", "matrix": matrix}})
+
+    assert_same(run_with(K.iloc[order, order], y.iloc[order]), run_with(K.values, y.values))
+    K.iloc[order, order].to_csv(tmp_path / "K.csv")
+    with pytest.warns(UserWarning, match="numbered out of order"):
+        assert_same(run_with({"file": tmp_path / "K.csv"}, y), run_with(K.iloc[order, order].values, y))
+
+
+def test_labels_that_swap_a_matrixs_own_names_bring_a_warning():
+    frame = pd.DataFrame([[0.98, 0.02], [0.5, 0.5]], ["wet", "dry"], ["wet", "dry"])
+    with pytest.warns(UserWarning, match="the row 'wet' becomes the state 'dry'"):
+        mixbound.chain({"type": "matrix", "matrix": frame, "labels": ["dry", "wet"]})
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", UserWarning)
+        for labels in (["wet", "dry"], ["rain", "wet"]):
+            assert mixbound.chain({"type": "matrix", "matrix": frame, "labels": labels})["labels"] == labels
+
+
+@pytest.mark.parametrize("nodes", [["1.5", "1.25", "2"], ["-1", "-2", "-3"], [(0, 0), (0, -1), (1, 0)],
+                                   ["n2", "n10", "n11"], ["n10", "n2", "n3"], [-3, -2, 0.5], ["a", 1, 2]])
+def test_the_warning_about_order_comes_exactly_when_the_states_are_reordered(nodes):
+    graph = nx.cycle_graph(nodes)
+    reordered = mixbound.chain(graph)["labels"] != list(map(str, nodes))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        mixbound.check({**LEARNER, "kernel": {"type": "gaussian"}, "chain": {"type": "graph", "file": graph},
+                        "data": {"y": [1, 2, 3]}})
+    assert any("sorted order" in str(each.message) for each in caught) == reordered
+
+
+def test_a_dictionary_of_keys_is_a_sparse_matrix():
+    P = stochastic(3)
+    assert mixbound.chain(sparse.dok_matrix(P)) == mixbound.chain(P)
+    assert mixbound.chain({"type": "matrix", "matrix": sparse.dok_matrix(P)}) == mixbound.chain(P)
 
 
 @pytest.mark.parametrize("matrix, data, words", [
     (stochastic(3), {"file": pd.DataFrame({"y": [3, 1, 2]}).sort_values("y"), "y": "y"}, "data.state"),
-    (stochastic(3), {"y": pd.Series([1, 2, 3], [3, 1, 2])}, "same labels"),
+    (stochastic(3), {"y": pd.Series([1, 2, 3], [30, 10, 20])}, "same labels"),
     (pd.DataFrame(stochastic(3)).iloc[[2, 0, 1]], {"y": pd.Series([1, 2, 3])}, "sort its index")])
 def test_an_index_that_is_not_used_brings_a_warning(matrix, data, words):
     with pytest.warns(UserWarning, match=words):

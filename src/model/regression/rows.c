@@ -65,7 +65,7 @@ static mxb_status match_all(const mxb_data *data, const mxb_grid *array, const m
     mxb_labels states;
     MXB_ARRAY(mxb_word, rooms, &scratch, n);
     MXB_ARRAY(const char *, names, &scratch, n);
-    for (size_t i = 0; (by_name || doubts_order || array->labels) && i < n; i++) {
+    for (size_t i = 0; (by_name || doubts_order) && i < n; i++) {
         names[i] = mxb_state_name(chain, i, &rooms[i]);
     }
     MXB_TRY(by_name || doubts_order ? mxb_labels_from(&scratch, names, n, &states, error) : MXB_OK);
@@ -79,7 +79,7 @@ static mxb_status match_all(const mxb_data *data, const mxb_grid *array, const m
                           given->key, data->rows, n);
     }
     if (array->labels) {
-        return mxb_grid_match(array, names, row_of, error);
+        return mxb_grid_match(array, chain->labels, row_of, error);
     }
     MXB_TRY(doubts_order ? refuse_hidden_order(data, &states, row_of, error) : MXB_OK);
     for (size_t i = 0; i < n; i++) {

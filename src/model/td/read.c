@@ -34,23 +34,6 @@ typedef struct {
     size_t *row_of;
 } state_rows;
 
-/* The states of a chain without labels are numbered from 0, and a file may number them from 1. */
-static mxb_status match_rows(const mxb_chain *chain, const state_rows *rows, mxb_error *error) {
-    MXB_SCRATCH(scratch);
-    const size_t n = chain->states;
-    size_t first = 1;
-    for (size_t i = 0; rows->grid.labels && i < n; i++) {
-        first = mxb_same(rows->grid.labels[i], "0") ? 0 : first;
-    }
-    MXB_ARRAY(mxb_word, rooms, &scratch, n);
-    MXB_ARRAY(const char *, names, &scratch, n);
-    for (size_t i = 0; i < n; i++) {
-        mxb_format(rooms[i].text, sizeof rooms[i].text, "%zu", i + first);
-        names[i] = chain->labels ? chain->labels[i] : rooms[i].text;
-    }
-    return mxb_grid_match(&rows->grid, names, rows->row_of, error);
-}
-
 static mxb_status load(mxb_arena *arena, mxb_inputs *inputs, const mxb_problem *problem, const mxb_node *node,
                        mxb_grid_shape shape, state_rows *rows, mxb_error *error) {
     const mxb_td_keys *keys = problem->settings;
@@ -67,7 +50,7 @@ static mxb_status load(mxb_arena *arena, mxb_inputs *inputs, const mxb_problem *
                           most);
     }
     MXB_NEW(rows->row_of, arena, matrix->rows);
-    return match_rows(problem->chain, rows, error);
+    return mxb_grid_match(&rows->grid, problem->chain->labels, rows->row_of, error);
 }
 
 static mxb_status read_features(const mxb_model_context *context, const mxb_problem *problem, mxb_td_tables *tables,
