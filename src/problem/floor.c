@@ -84,7 +84,7 @@ static void add_ripple(tail_effect *tail, const mxb_history *h, double share, do
     const double product =
         hypot(sqrt(numerics->target_values) * sqrt(2 * share * spread), sqrt(met) * sqrt(2 * share * sampled.random));
     tail->across = hypot(tail->across, hypot(share * numerics->target_tail, product));
-    tail->disturbed += met * sqrt(sampled.reach);
+    tail->disturbed += 2 * met * sqrt(sampled.reach); /* a first step attains half of this */
 }
 
 /* So many roundings, and those that the conditioning of K magnifies, whose signs are random. */

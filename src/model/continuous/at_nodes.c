@@ -238,6 +238,7 @@ static void describe_target(mxb_problem *problem, const fitted *fine, double cha
     const double ripple = fmax((orthogonal ? 0.6 : 1) * change, rounding);
     numerics->target_tail = orthogonal ? ripple : 0;
     numerics->target_values /= 3;
+    numerics->target_peak /= 3;
     /* The rounding of K's entries moves the values at the nodes as a change of labels would, and so does a residual. */
     const double entries = DBL_EPSILON * (1 + numerics->cancellation) * size * fine->coefficients;
     const double solving = entries * (size / sqrt(lambda)) + fine->residual / (2 * sqrt(lambda));
