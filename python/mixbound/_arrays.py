@@ -73,16 +73,18 @@ def add_sparse(study: c_void_p, name: str, matrix: Any) -> None:
 
 
 def add_graph(study: c_void_p, name: str, graph: Any, weight: Any) -> None:
-    """`weight` is the value of chain.weight, or None."""
-    attribute = None if str(weight).lower() == "none" else weight
-    edges = list(graph.edges(data="weight", default=1) if attribute is None else graph.edges(data=attribute))
-    if attribute is not None and any(edge[2] is None for edge in edges):
-        raise InputError(f"an edge of the graph lacks the attribute {attribute!r}")
+    """`weight` is the value of chain.weight, or is empty."""
+    if str(weight).lower() == "none":
+        edges = [(tail, head, 1) for tail, head in graph.edges()]
+    else:
+        edges = list(graph.edges(data=weight or "weight", default=None if weight else 1))
+    if weight and any(edge[2] is None for edge in edges):
+        raise InputError(f"an edge of the graph lacks the attribute {weight!r}")
     position = {node: i for i, node in enumerate(graph)}
     tails, heads = ([position[edge[end]] for edge in edges] for end in (0, 1))
     call("study_add_graph", study, encode(name), len(position), _texts(graph),
          _coordinates(name, tails, heads, [edge[2] for edge in edges]), graph.is_directed(),
-         None if attribute is None else encode(attribute))
+         encode(weight) if weight else None)
 
 
 def _holds_numbers(column: Any) -> bool:
@@ -109,9 +111,16 @@ def is_square_frame(frame: Any) -> bool:
     return len(rows) == len(frame) == frame.shape[1] and rows == set(map(str, frame.columns))
 
 
+def _as_labels(index: Any) -> Any:
+    """As in a file, 2.0 is 2."""
+    whole = pd.api.types.is_float_dtype(index) and all(value.is_integer() and abs(value) < 2 ** 53 for value in index)
+    return index.astype(np.int64) if whole else index
+
+
 def add_frame_as_matrix(study: c_void_p, name: str, frame: Any, square: bool) -> None:
     if not is_labelled(frame) and frame.shape[1] > 1 and str(frame.columns[0]).lower() in _HEADINGS_OF_LABELS:
         frame = frame.set_index(frame.columns[0])
+    frame = frame.set_axis(_as_labels(frame.index), axis=0).set_axis(_as_labels(frame.columns), axis=1)
     if square and is_square_frame(frame):
         frame = frame.rename(columns=str)[list(map(str, frame.index))]
     elif square and not is_labelled(frame) and frame.shape[0] == frame.shape[1]:

@@ -97,9 +97,13 @@ class Inputs:
     def _replace_entry(self, key: str, name: str, entries: Mapping[str, Any]) -> Any:
         value, whole_key = entries[name], f"{key}.{name}" if key else name
         if name.endswith("file") and _arrays.is_graph(value) and key != "sweep":
-            return self._name(whole_key, value, entries.get(name[:-len("file")] + "weight"))
+            beside = name[:-len("file")] + "weight"
+            return self._name(whole_key, value, entries[beside] or "" if beside in entries else None)
         if key == "sweep" and not isinstance(value, (Mapping, str)) and np.iterable(value):
-            return [self._replace(name, each) for each in value]
+            values = [self._replace(name, each) for each in value]
+            if name == "chain.weight":  # the library can ignore a graph's weights, but cannot choose others
+                self.plain[name] = min(values, key=lambda each: str(each).lower() == "none", default=None)
+            return values
         return self._replace(whole_key, value)
 
     @staticmethod
@@ -129,13 +133,15 @@ class Inputs:
             yield ("the states are the graph's nodes in sorted order (n2 before n10), which is not the graph's own, "
                    "and rows without labels are taken in that order; a frame with the nodes as its index is matched "
                    "by name")
-        if self.by_position and any(_numbers_states(index) and not _is_sorted(index) for index in indexes):
+        frames = {name: value for name, value in self.objects.items()
+                  if _BY_STATE.search(self.keys[name]) and isinstance(value, (pd.DataFrame, pd.Series))}
+        renumbered = any(_numbers_states(frame.index) and set(frame.index) != set(index) and _numbers_states(index)
+                         for name, frame in frames.items() if self.keys[name] != "data.file" for index in indexes)
+        if (self.by_position or renumbered) and any(_numbers_states(each) and not _is_sorted(each) for each in indexes):
             yield "the chain's frame has its states out of order, and rows without labels follow it; sort its index"
         may_have_names = "chain.type" not in self.plain or {"chain.file", "chain.labels[]"} & set(self.plain)
         has_names = graphs or indexes or may_have_names
-        for name, value in self.objects.items():
-            if not _BY_STATE.search(self.keys[name]) or not isinstance(value, (pd.DataFrame, pd.Series)):
-                continue
+        for name, value in frames.items():
             if self.keys[name] == "data.file":
                 by_order = "data.y" in self.plain and "data.state" not in self.plain
                 advice = "name it in data.state" if by_order else None
@@ -147,7 +153,8 @@ class Inputs:
     def _add(self, study: c_void_p, name: str, key: str, value: Any) -> None:
         labelled = False
         if _arrays.is_graph(value):
-            _arrays.add_graph(study, name, value, self.weights[name] or self.plain.get("chain.weight"))
+            beside = self.weights[name]
+            _arrays.add_graph(study, name, value, self.plain.get("chain.weight") if beside is None else beside)
         elif _arrays.is_sparse(value):
             _arrays.add_sparse(study, name, value)
         elif isinstance(value, (pd.DataFrame, pd.Series)):

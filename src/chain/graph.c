@@ -122,12 +122,15 @@ static mxb_status try_matrix(mxb_arena *arena, const settings *config, const mxb
 
 /* A graph from memory has one weight for each edge, chosen when it was handed over. */
 static mxb_status require_weights(const char *wanted, const char *given, mxb_place place, mxb_error *error) {
+    wanted = wanted ? wanted : "weight";
+    given = given[0] ? given : "weight";
     return mxb_same(wanted, given) || mxb_same_folded(wanted, "none")
                ? MXB_OK
-               : MXB_BAD_AT(place,
-                            "chain.weight asks for the weights '%.60s', and this graph was handed over with '%.60s'; "
-                            "give that key beside the graph",
-                            wanted[0] ? wanted : "weight", given[0] ? given : "weight");
+               : MXB_BAD_AT(
+                     place,
+                     "chain.weight asks for '%.60s', but a graph from memory has one set of weights, and this one "
+                     "was handed over with '%.60s'; give that key beside the graph, in each variant that changes it",
+                     wanted, given);
 }
 
 /* Reads an array, and sets *done, unless it is a list of edges. */
@@ -138,7 +141,7 @@ static mxb_status try_array(mxb_arena *arena, const settings *config, const mxb_
     mxb_array_input array;
     MXB_TRY(mxb_array_unpack(&scratch, input, &array, error));
     if (array.kind == MXB_UNDIRECTED_GRAPH || array.kind == MXB_DIRECTED_GRAPH) {
-        MXB_TRY(require_weights(config->weight ? config->weight : "", array.text[array.rows], place, error));
+        MXB_TRY(require_weights(config->weight, array.text[array.rows], place, error));
     }
     const bool could_be_edges = array.kind == MXB_DENSE_ARRAY && array.texts == 0 && array.columns > 1 &&
                                 array.columns <= 3 && config->format == FORMAT_AUTO;

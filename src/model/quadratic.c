@@ -116,6 +116,25 @@ static mxb_status measure_matrices(given_problem *quadratic, size_t states, cons
     return MXB_OK;
 }
 
+/* An A of one column has a row for each state, and so may have their labels. */
+static mxb_status warn_of_shuffled_a(const mxb_grid *a, const mxb_chain *chain, mxb_error *error) {
+    MXB_SCRATCH(scratch);
+    const char *const *states = chain->labels;
+    mxb_labels rows;
+    MXB_TRY(mxb_labels_from(&scratch, a->labels, chain->states, &rows, error));
+    const size_t first = mxb_labels_find(&rows, "0") == SIZE_MAX ? 1 : 0;
+    MXB_TRY(states ? MXB_OK : mxb_serial_names(&scratch, chain->states, first, &states, error));
+    for (size_t i = 0; i < chain->states; i++) {
+        const size_t row = mxb_labels_find(&rows, states[i]);
+        if (row != i && row != SIZE_MAX) {
+            return mxb_warn(&a->input, 0, error,
+                            "the rows of A are labelled in another order than the chain's states, "
+                            "and are taken as they come; give them in the chain's order");
+        }
+    }
+    return MXB_OK;
+}
+
 static mxb_status read_matrices(mxb_arena *arena, mxb_inputs *inputs, const mxb_chain *chain, given_problem *quadratic,
                                 mxb_error *error) {
     MXB_SCRATCH(scratch);
@@ -141,6 +160,7 @@ static mxb_status read_matrices(mxb_arena *arena, mxb_inputs *inputs, const mxb_
         return MXB_BAD_AT(place, "A or B has an entry of size %g; rescale it to at most 1e100", largest);
     }
     MXB_ARRAY(size_t, row_of, &scratch, n);
+    MXB_TRY(a.labels && d == 1 ? warn_of_shuffled_a(&a, chain, error) : MXB_OK);
     MXB_TRY(mxb_grid_match_names(&b, chain->labels, row_of, error));
     const size_t stride = quadratic->stride = mxb_round_up(d, MXB_ROW_ALIGNMENT);
     MXB_NEW(quadratic->columns, arena, n * d * stride);

@@ -76,15 +76,16 @@ static double ripple_at_samples(const mxb_problem *problem, double reach, double
 }
 
 /* The ripple is nearly orthogonal to a sum of kernels: their product is at most its values times the L2 size of the
- * sum's coefficients. Those are `spread` over the law, or are `sampled`. `share` of the ripple is in the error, and its
- * values disturb the steps. */
-static void add_ripple(tail_effect *tail, const mxb_history *h, double share, double spread, kernel_sum sampled) {
+ * sum's coefficients. Those are `spread` over the law, or are `sampled`. `share` of the ripple is in the error. Its
+ * values disturb the steps, by sqrt(gamma) of them each, or by more where a step goes past the label. */
+static void add_ripple(tail_effect *tail, const mxb_history *h, double share, double spread, kernel_sum sampled,
+                       double margin) {
     const mxb_numerics *numerics = &h->problem->numerics;
     const double met = ripple_at_samples(h->problem, sampled.reach, sampled.largest_step);
     const double product =
         hypot(sqrt(numerics->target_values) * sqrt(2 * share * spread), sqrt(met) * sqrt(2 * share * sampled.random));
     tail->across = hypot(tail->across, hypot(share * numerics->target_tail, product));
-    tail->disturbed += 2 * met * sqrt(sampled.reach); /* a first step attains half of this */
+    tail->disturbed += margin * met * sqrt(sampled.reach) * fmax(1, sqrt(h->largest_gamma) * numerics->feature_size);
 }
 
 /* So many roundings, and those that the conditioning of K magnifies, whose signs are random. */
@@ -118,7 +119,7 @@ static mxb_floor initial_floor(const mxb_history *h, double relative) {
     if (numerics->carries_squares && numerics->target_tail > 0) {
         const kernel_sum sampled = {
             .random = r1 * sqrt(h->net_reach), .reach = h->net_reach, .largest_step = h->net_largest};
-        add_ripple(&tail, h, 1, numerics->misfit / problem->shrinkage, sampled);
+        add_ripple(&tail, h, 1, numerics->misfit / problem->shrinkage, sampled, 2);
     }
     const double steps = h->drift + 1 + 4 * numerics->conditioning * sqrt(h->drift + 1);
     const double arithmetic =
@@ -164,8 +165,9 @@ static mxb_floor sampling_floor(const mxb_history *h, double relative) {
         /* The mean of the coefficients cancels the target's, and their random part is left, with what it sets off. */
         const double random = random_coefficients(h) * sqrt(fmin(mxb_chain_repeats(problem), (double)h->t));
         const double share = fmin(1 + (h->largest_gamma * problem->shrinkage > 1), problem->shrinkage * h->reach);
-        add_ripple(&tail, h, share, 0,
-                   (kernel_sum){.random = 3 * random, .reach = h->fading_reach, .largest_step = h->largest_step});
+        const kernel_sum sampled = {.random = 3 * random, .reach = h->fading_reach, .largest_step = h->largest_step};
+        /* A first step passes on the whole value at its sample, and between nodes that may be 3 times the estimate. */
+        add_ripple(&tail, h, share, 0, sampled, 6);
     }
     const double exposure = fmin(1, problem->numerics.most_curvature * h->reach); /* to the target's error */
     const double disturbed = tail.disturbed + target_error_along(problem) * exposure;

@@ -31,20 +31,43 @@ size_t mxb_compared_error(const mxb_results *r) {
 }
 
 size_t mxb_delivered_error(const mxb_results *r, size_t c, size_t error) {
-    const size_t averaged = error == mxb_find_error(r, MXB_TOTAL)        ? mxb_find_error(r, MXB_AVERAGED)
-                            : error == mxb_find_error(r, MXB_PREDICTION) ? mxb_find_error(r, MXB_AVERAGED_PREDICTION)
-                                                                         : error;
-    return mxb_is_measured(r, c, averaged) ? averaged : error;
+    static const mxb_error_kind pairs[][2] = {
+        {MXB_TOTAL, MXB_AVERAGED}, {MXB_PREDICTION, MXB_AVERAGED_PREDICTION}, {MXB_WEIGHTED, MXB_AVERAGED_WEIGHTED}};
+    for (size_t i = 0; i < MXB_COUNT(pairs); i++) {
+        const size_t averaged = mxb_find_error(r, pairs[i][1]);
+        if (error == mxb_find_error(r, pairs[i][0]) && mxb_is_measured(r, c, averaged)) {
+            return averaged;
+        }
+    }
+    return error;
 }
 
+/* Whether case c's sketch of a function lies further from case 0's than that. */
+static bool sketches_differ(const double *sketches, size_t c, double tolerance) {
+    bool differ = false;
+    for (size_t i = 0; i < MXB_SKETCH_POINTS; i++) {
+        differ |= fabs(sketches[c * MXB_SKETCH_POINTS + i] - sketches[i]) > tolerance;
+    }
+    return differ;
+}
+
+/* The results know a target by its norm and its sketch, and the regression function by the labels' size and its sketch.
+ */
 bool mxb_compared_targets_differ(const mxb_results *r) {
+    const mxb_error_info *compared = mxb_error_at(r, mxb_compared_error(r));
+    const bool predicts = compared == &mxb_errors[MXB_PREDICTION] || compared == &mxb_errors[MXB_AVERAGED_PREDICTION];
     const double *norm = r->constant[MXB_TARGET_NORM];
     const double *known_to = r->constant[MXB_TARGET_ERROR];
+    const double *label_size = r->constant[MXB_M];
     bool differ = false;
     for (size_t c = 1; c < r->size[MXB_CASE]; c++) {
-        differ |= fabs(norm[c] - norm[0]) > fmax(1e-9 * norm[0], known_to[c] + known_to[0]);
+        const double tolerance = fmax(1e-9 * norm[0], known_to[c] + known_to[0]);
+        differ |= predicts ? label_size[c] < label_size[0] || label_size[c] > label_size[0] ||
+                                 sketches_differ(r->sketch_regression, c, 1e-9 * label_size[0])
+                           : fabs(norm[c] - norm[0]) > tolerance ||
+                                 sketches_differ(r->sketch_target, c, tolerance * r->constant[MXB_C_K][0]);
     }
-    return differ && mxb_compared_error(r) != mxb_find_error(r, MXB_PREDICTION);
+    return differ;
 }
 
 static size_t error_of_case(const mxb_view *v, size_t c) {

@@ -113,18 +113,21 @@ static bool can_rank(const mxb_results *r, size_t error) {
     return can;
 }
 
-/* A variant leads only if its median's interval, with its floor, lies below those of all the others. */
+static double last_floor(const mxb_results *r, size_t c, size_t error) {
+    return r->floor[mxb_at_cell(r, c, mxb_delivered_error(r, c, error), mxb_case_times(r, c) - 1)];
+}
+
+/* A variant leads only if its median's interval lies below those of all the others, each widened by its floor. */
 static void put_leader(mxb_text *list, const mxb_results *r, size_t error) {
     size_t best = 0;
     for (size_t c = 1; c < r->size[MXB_CASE]; c++) {
         best = r->quantiles[last_median(r, c, error)] < r->quantiles[last_median(r, best, error)] ? c : best;
     }
-    const double floor =
-        r->floor[mxb_at_cell(r, best, mxb_delivered_error(r, best, error), mxb_case_times(r, best) - 1)];
+    const double high = r->quantiles_high[last_median(r, best, error)] + last_floor(r, best, error);
     bool clear = true;
     for (size_t c = 0; c < r->size[MXB_CASE]; c++) {
-        clear &= c == best ||
-                 r->quantiles_high[last_median(r, best, error)] + floor < r->quantiles_low[last_median(r, c, error)];
+        const double low = r->quantiles_low[last_median(r, c, error)];
+        clear &= c == best || high < (isinf(low) ? low : low - last_floor(r, c, error));
     }
     if (!clear) {
         mxb_putf(list, "; these runs cannot tell which variant's median %s error ends lowest", r->error[error]);

@@ -73,17 +73,20 @@ void mxb_say_crossing(mxb_text *list, const mxb_results *r, size_t c, size_t cla
     }
 }
 
-/* `factor` is that of whole paths. */
+/* A uniform claim's factor is that of whole paths. Only the case with the largest speaks. */
 static void say_uniform_slack(mxb_text *list, const mxb_results *r, size_t c, size_t claim) {
+    size_t worst = SIZE_MAX;
     double factor = 0;
-    for (size_t test = mxb_at_test(r, c, claim, 0); test < mxb_at_test(r, c, claim + 1, 0); test++) {
+    for (size_t at = 0; r->claim_mode[claim] == MXB_UNIFORMLY && at < r->size[MXB_CASE] * r->size[MXB_DELTA]; at++) {
+        const size_t test = mxb_at_test(r, at / r->size[MXB_DELTA], claim, at % r->size[MXB_DELTA]);
+        worst = r->factor[test] > factor ? test : worst;
         factor = fmax(factor, r->factor[test]);
     }
-    if (r->claim_mode[claim] == MXB_UNIFORMLY && factor > 0) {
+    if (worst != SIZE_MAX && mxb_case_of(r, worst) == c) {
         mxb_putf(list,
                  "%s is claimed at all t at once, which asks more than a slack or a quantile at each t shows. "
                  "Over whole paths its least slack is %s.",
-                 r->claim[claim], mxb_short(1 / factor, 3).text);
+                 r->claim[claim], mxb_slack_word(r, worst, 1 / factor).text);
         mxb_end_sentence(list);
     }
 }

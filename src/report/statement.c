@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { LONGEST_CHANGES = 300 }; /* bytes of them that are quoted */
+
 static const char NAME_CHARACTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 static mxb_claim_statement statement_of(const mxb_results *r, size_t claim) {
@@ -125,6 +127,9 @@ static void put_instance(mxb_text *list, const mxb_results *r, size_t c) {
         mxb_put_case_name(list, r, c);
     }
     const char *changes = strstr(r->command, " --set ");
+    if (changes && strlen(changes) > LONGEST_CHANGES) {
+        changes = " --set, as the results file records";
+    }
     mxb_putf(list, "%s%s.", changes ? ", changed by" : "", changes ? changes : "");
 }
 

@@ -112,39 +112,30 @@ static bool only_numbered(const char *const *names, size_t count) {
     return true;
 }
 
-/* The names of states that have none: their numbers, from 0, or from 1 if the grid has no row 0. */
-static mxb_status number_states(mxb_arena *arena, const mxb_grid *grid, const char *const **states, mxb_error *error) {
-    const size_t n = grid->matrix.rows;
-    size_t first = 1;
-    for (size_t i = 0; i < n; i++) {
-        first = mxb_same(grid->labels[i], "0") ? 0 : first;
-    }
-    MXB_ARRAY(mxb_word, rooms, arena, n);
-    MXB_ARRAY(const char *, names, arena, n);
-    for (size_t i = 0; i < n; i++) {
-        mxb_format(rooms[i].text, sizeof rooms[i].text, "%zu", i + first);
-        names[i] = rooms[i].text;
-    }
-    *states = names;
-    return MXB_OK;
-}
-
 mxb_status mxb_grid_match(const mxb_grid *grid, const char *const *states, size_t *row_of, mxb_error *error) {
     const size_t n = grid->matrix.rows;
     size_t stranger = 0;
     if (grid->labels) {
         MXB_SCRATCH(scratch);
         mxb_labels rows;
-        MXB_TRY(states ? MXB_OK : number_states(&scratch, grid, &states, error));
         MXB_TRY(mxb_labels_from(&scratch, grid->labels, n, &rows, error));
+        const size_t first = mxb_labels_find(&rows, "0") == SIZE_MAX ? 1 : 0;
+        MXB_TRY(states ? MXB_OK : mxb_serial_names(&scratch, n, first, &states, error));
         while (stranger < n && (row_of[stranger] = mxb_labels_find(&rows, states[stranger])) != SIZE_MAX) {
             stranger++;
         }
-        if (stranger < n && !only_numbered(grid->labels, n) && !only_numbered(states, n)) {
+        const bool unmatched = stranger < n && !only_numbered(grid->labels, n);
+        if (unmatched && !only_numbered(states, n)) {
             return MXB_BAD_AT(mxb_grid_place(grid, 0),
                               "no row is labelled '%.60s', which is a state of the chain; the "
                               "nearest is '%.60s'",
                               states[stranger], mxb_labels_nearest(grid->labels, n, states[stranger]));
+        }
+        if (unmatched && mxb_cell_is_number(grid->labels[0])) {
+            MXB_TRY(mxb_warn(&grid->input, 0, error,
+                             "the rows are numbered, but none as the state '%.60s', so they are taken as they come; "
+                             "to match by their numbers, give the chain the same labels",
+                             states[stranger]));
         }
     }
     for (size_t i = 0; stranger < n && i < n; i++) {

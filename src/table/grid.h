@@ -24,7 +24,7 @@ typedef struct {
     size_t *line; /* [rows]: where each row is, or first has an entry */
     mxb_direction direction;
     const char *clue; /* why it is or may be directed, as a clause */
-    mxb_input input;  /* from which mxb_grid_load read it, if any */
+    mxb_input input;  /* takes the warnings about its rows; all zero if it has none */
 } mxb_grid;
 
 /* The shape that is expected: rows = fixed + per_column * columns. */
@@ -49,7 +49,7 @@ mxb_status mxb_grid_convert(mxb_arena *arena, mxb_place place, bool sparse, mxb_
 /* Refuses a negative entry of a sparse square grid, but drops rounding error. `what` names an entry. */
 mxb_status mxb_grid_require_nonnegative(mxb_grid *grid, const char *what, mxb_error *error);
 /* row_of[i] is the row for state i: by label where the grid has the states' names, else in order. If `states` is
- * NULL, their names are their numbers. */
+ * NULL, their names are their numbers: from 0, or from 1 if the grid has no row 0. */
 mxb_status mxb_grid_match(const mxb_grid *grid, const char *const *states, size_t *row_of, mxb_error *error);
 /* The same, but a text file stays in order if `states` is NULL, with a warning if its numbers are not. */
 mxb_status mxb_grid_match_names(const mxb_grid *grid, const char *const *states, size_t *row_of, mxb_error *error);

@@ -295,6 +295,17 @@ bool mxb_is_serial(const char *name, size_t position, const char *first_name) {
            mxb_same(canonical(name + prefix, &rooms[1]), mxb_exact((double)(position + from_one)).text);
 }
 
+mxb_status mxb_serial_names(mxb_arena *arena, size_t count, size_t first, const char *const **names, mxb_error *error) {
+    MXB_ARRAY(mxb_word, rooms, arena, count);
+    MXB_ARRAY(const char *, made, arena, count);
+    for (size_t i = 0; i < count; i++) {
+        mxb_format(rooms[i].text, sizeof rooms[i].text, "%zu", i + first);
+        made[i] = rooms[i].text;
+    }
+    *names = made;
+    return MXB_OK;
+}
+
 static double value_of(const char *name, char thousands) {
     double value = 0;
     const bool comma = thousands ? thousands == '.' : strchr(name, ',') != NULL;

@@ -58,6 +58,17 @@ def page_of(folder):
      "cannot tell which variant's median total error ends lowest."),
     ({"sweep": {"variant": [{"name": "usual"}, {"name": "ridge", "learner.lambda": 100}]}},
      "The cases have different targets"),
+    ({"sweep": {"variant": [{"name": "a", "data.y": [1, -1]}, {"name": "b", "data.y": [-1, 1]}]}},
+     "The cases have different targets"),
+    ({"errors": ["prediction"], "sweep": {"variant": [{"name": "a"}, {"name": "b", "data.y": [0.01, -0.01]}]}},
+     "The cases have different targets"),
+    ({"errors": ["weighted", "averaged_weighted"], "steps": 3000, "learner": {"lambda": 0.1, "step": 0.3},
+      "sweep": {"variant": [{"name": "a"}, {"name": "b", "learner.average": "tail"}]}},
+     "weighted error ends lowest for variant = b (its average)."),
+    ({"steps": 2, "runs": 100, "chain": {"type": "ar1", "correlation": 0.5, "start": [0]},
+      "data": {"y": "exp(-100 * x^2)"}, "kernel": {"type": "laplace"}, "learner": {"lambda": 1e-4, "step": 1},
+      "errors": ["total"], "sweep": {"variant": [{"name": "a"}, {"name": "b", "learner.momentum": 0.5}]}},
+     "cannot tell which"),
     ({"claims": [claim("mine", "100 * t_mix")], "chain": {**SMALL["chain"], "t_mix": 1}, "runs": 20},
      "undecided (too few runs, conditional)"),
     ({"runs": 200}, "undecided (too few runs) at delta = 0.01; holds at delta = 0.1, 0.05")])
@@ -97,6 +108,8 @@ def test_a_uniform_claim_is_told_by_its_whole_paths(tmp_path):
     assert float(re.search(r"whole paths its least slack is (\S+)\.", text)[1]) == approx(
         1 / np.quantile(ratios, 0.9), rel=0.01)
     assert f"{(ratios > 1).sum():,} of 2,000 runs exceed it at some t" in page_of(tmp_path)
+    least = re.search(r"Over whole paths its least slack is \S+", text)[0]
+    assert least in opening(tmp_path, {**study, "sweep": {"chain.flip": [0.4, 0.1]}})
 
 
 def test_a_review_says_what_was_changed_and_what_was_assumed(tmp_path):

@@ -132,6 +132,10 @@ def test_the_name_of_the_weights_holds_for_every_graph_of_a_study(tmp_path):
                               ({"sweep": {"chain.file": [graph, graph.copy()]}}, [35, 35]),
                               ({"sweep": {"variant": variants}}, [35, 4])):
         assert mixbound.run(study, set=changes).t_mix.values.tolist() == expected
+    unsaid = {**study, "chain": {"type": "graph", "file": graph}, "sweep": {"chain.weight": ["cap", "none"]}}
+    assert mixbound.run(unsaid).t_mix.values.tolist() == [35, 1]
+    assert mixbound.run(study, set={"sweep": {"variant": [{"name": "a", "chain.file": graph, "chain.weight": None}]}}
+                        ).t_mix.item() == 1
     with pytest.raises(mixbound.InputError, match="handed over with 'cap'"):
         mixbound.run(study, set={"chain.weight": None})
 
@@ -146,9 +150,18 @@ def test_frames_that_number_the_states_are_matched_in_any_order(tmp_path, first)
                              "kernel": {"type": "precomputed", "matrix": matrix}})
 
     assert_same(run_with(K.iloc[order, order], y.iloc[order]), run_with(K.values, y.values))
+    assert_same(run_with(K, y.set_axis(y.index.astype(float)).iloc[order]), run_with(K, y))
     K.iloc[order, order].to_csv(tmp_path / "K.csv")
     with pytest.warns(UserWarning, match="numbered out of order"):
         assert_same(run_with({"file": tmp_path / "K.csv"}, y), run_with(K.iloc[order, order].values, y))
+
+
+def test_a_shuffled_a_brings_a_warning():
+    study = {"runs": 1, "steps": 2, "learner": {"step": 0.01},
+             "chain": {"type": "matrix", "matrix": stochastic(3), "labels": list("abc")},
+             "quadratic": {"A": pd.Series([7, 1, 2], list("cab")), "B": pd.Series([1, 5, -2], list("abc"))}}
+    with pytest.warns(UserWarning, match="rows of A are labelled in another order"):
+        mixbound.run(study)
 
 
 def test_labels_that_swap_a_matrixs_own_names_bring_a_warning():
@@ -182,6 +195,9 @@ def test_a_dictionary_of_keys_is_a_sparse_matrix():
 @pytest.mark.parametrize("matrix, data, words", [
     (stochastic(3), {"file": pd.DataFrame({"y": [3, 1, 2]}).sort_values("y"), "y": "y"}, "data.state"),
     (stochastic(3), {"y": pd.Series([1, 2, 3], [30, 10, 20])}, "same labels"),
+    (pd.DataFrame(stochastic(3), [1, 2, 3], [1, 2, 3]), {"y": pd.Series([1, 2, 3], [2, 0, 1])}, "none as the state"),
+    (stochastic(3), {"file": pd.DataFrame({"id": [3, 1, 2], "y": [0, 5, 7]}), "y": "y"}, "column 1 numbers the rows"),
+    (pd.DataFrame(stochastic(3)).iloc[[2, 0, 1]], {"y": pd.Series([1, 2, 3], [1, 2, 3])}, "sort its index"),
     (pd.DataFrame(stochastic(3)).iloc[[2, 0, 1]], {"y": pd.Series([1, 2, 3])}, "sort its index")])
 def test_an_index_that_is_not_used_brings_a_warning(matrix, data, words):
     with pytest.warns(UserWarning, match=words):

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import xarray
+from scipy import linalg, stats
 
 from support import ROOT, call, root_variables, run, trace, write
 from soak import kernels
@@ -115,6 +116,27 @@ def test_the_engines_agree_within_their_floors_from_far_in_the_normal_laws_tail(
              "learner": {"lambda": 1e-4, "theta": 0}, "sweep": {"chain.start": [[3.5], [5], [6.5]]}}
     fine, coarse = (run(tmp_path, study, "--engine", engine) for engine in ("tree", "expansion"))
     assert (abs(fine.largest - coarse.largest) <= fine.floor + coarse.floor).all()
+
+
+@pytest.mark.parametrize("engine", ["tree", "expansion"])
+@pytest.mark.parametrize("sharpness, lam, step", [(300, 6e-5, 1), (100, 1e-4, 1), (100, 1e-4, 1.9)])
+def test_the_floor_covers_a_first_step_at_a_peak_under_the_normal_law(tmp_path, engine, sharpness, lam, step):
+    """The Laplace kernel's target solves lambda (f - f'') = 2 p (y - f), here by differences on two grids."""
+    def at_zero_and_square(cells):
+        x, h = np.linspace(-12, 12, 2 * cells + 1, retstep=True)
+        p, y = stats.norm.pdf(x), np.exp(-sharpness * x ** 2)
+        beside = np.full(len(x), -lam / h ** 2)
+        f = linalg.solve_banded((1, 1), [beside, lam + 2 * p - 2 * beside, beside], 2 * p * y)
+        return np.array([f[cells], h * np.sum(p * f * (y - f)) / lam])
+
+    value, square = (4 * at_zero_and_square(96000) - at_zero_and_square(48000)) / 3
+    true = step * np.sqrt((1 - value) ** 2 - 2 * (1 - value) * lam * value + lam ** 2 * square)
+    study = {"runs": 1, "steps": 2, "chain": {"type": "ar1", "correlation": 0.5, "start": [0]},
+             "data": {"y": f"exp(-{sharpness} * x^2)"}, "kernel": {"type": "laplace", "length": 1},
+             "learner": {"lambda": lam, "step": step}}
+    found = run(tmp_path, study, "--engine", engine).sel(case=0, error="sampling", t=2)
+    assert abs(found.largest - true) < found.floor
+    assert engine != "tree" or found.floor < 0.02 * true
 
 
 MATERN32, MATERN52 = {"type": "matern32", "length": 0.3}, {"type": "matern52", "length": 0.5}

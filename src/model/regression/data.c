@@ -120,6 +120,7 @@ static mxb_status read_array(mxb_arena *arena, mxb_inputs *inputs, const mxb_nod
                           name->text);
     }
     MXB_TRY(mxb_grid_of_array(arena, &input, grid, error));
+    grid->input = input;
     return mxb_grid_convert(arena, name->place, false, grid, error);
 }
 

@@ -30,25 +30,49 @@ static bool match_column(const mxb_data *data, const mxb_labels *states, size_t 
     return true;
 }
 
-/* Rows are taken in order by default. A column that lists the states in another order makes that doubtful. */
-static mxb_status refuse_hidden_order(const mxb_data *data, const mxb_labels *states, size_t *row_of,
-                                      mxb_error *error) {
+/* An unused column that lists the states in another order; or SIZE_MAX. */
+static size_t find_hidden_order(const mxb_data *data, const mxb_labels *states, size_t *row_of) {
     const mxb_columns *columns = &data->table->columns;
     for (size_t column = 0; column < data->table->records.row[0]->filled; column++) {
         bool used = false;
-        bool shuffled = false;
         for (size_t i = 0; i < columns->count; i++) {
             used = used || columns->column[i] == column;
         }
         const bool matches = !used && match_column(data, states, column, row_of, NULL);
         for (size_t state = 0; matches && state < states->count; state++) {
-            shuffled = shuffled || row_of[state] != state;
+            if (row_of[state] != state) {
+                return column;
+            }
         }
-        if (shuffled) {
-            return MXB_BAD_AT(data->file->place,
-                              "column %zu of '%s' lists the chain's states in another order; name it "
-                              "in data.state, or set data.state: none to take the rows as they come",
-                              column + 1, data->file->text);
+    }
+    return SIZE_MAX;
+}
+
+/* Rows are taken in order by default. A column that lists the states in another order makes that doubtful. */
+static mxb_status refuse_hidden_order(const mxb_data *data, const mxb_labels *states, size_t *row_of,
+                                      mxb_error *error) {
+    const size_t column = find_hidden_order(data, states, row_of);
+    return column == SIZE_MAX ? MXB_OK
+                              : MXB_BAD_AT(data->file->place,
+                                           "column %zu of '%s' lists the chain's states in another order; name it "
+                                           "in data.state, or set data.state: none to take the rows as they come",
+                                           column + 1, data->file->text);
+}
+
+/* Where the states have no names, shuffled numbers may be meant for them or not. */
+static mxb_status warn_of_hidden_numbers(const mxb_data *data, size_t *row_of, mxb_error *error) {
+    for (size_t first = 0; first <= 1; first++) {
+        MXB_SCRATCH(scratch);
+        const char *const *names = NULL;
+        mxb_labels numbers;
+        MXB_TRY(mxb_serial_names(&scratch, data->rows, first, &names, error));
+        MXB_TRY(mxb_labels_from(&scratch, names, data->rows, &numbers, error));
+        const size_t column = find_hidden_order(data, &numbers, row_of);
+        if (column != SIZE_MAX) {
+            return mxb_warn(&data->table->columns.table.source.input, 0, error,
+                            "column %zu numbers the rows out of order, and they are taken as they come; sort the "
+                            "file by it, or set data.state: none if that is meant",
+                            column + 1);
         }
     }
     return MXB_OK;
@@ -82,6 +106,8 @@ static mxb_status match_all(const mxb_data *data, const mxb_grid *array, const m
         return mxb_grid_match(array, chain->labels, row_of, error);
     }
     MXB_TRY(doubts_order ? refuse_hidden_order(data, &states, row_of, error) : MXB_OK);
+    const bool has_own_order = !chain->labels && !mxb_same(chain->type->name, "sticky");
+    MXB_TRY(data->file && !data->state && has_own_order ? warn_of_hidden_numbers(data, row_of, error) : MXB_OK);
     for (size_t i = 0; i < n; i++) {
         row_of[i] = i;
     }
