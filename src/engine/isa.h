@@ -93,9 +93,10 @@ struct mxb_isa {
     void (*draw_words)(const mxb_lane_streams *streams, uint64_t group, size_t groups, uint32_t (*words)[MXB_PACK]);
     void (*polar_to_normal)(size_t pairs, const double *logarithm, const double *cosine, const double *sine,
                             double deviation, double *out);
-    /* Draws the states of samples `from` to `to` - 1 of the block, and gives them their states' labels. */
-    void (*walk)(mxb_sample_source *source, size_t from, size_t to);
-    /* The same where a sample is a move, and its label a reward. The first of all starts at the `current` states. */
+    /* Draws the states of samples `from` to `to` - 1 of the block, and gives them their states' labels. Returns
+     * true if it has also added the noise, from sample `used` on. */
+    bool (*walk)(mxb_sample_source *source, size_t from, size_t to);
+    /* Where a sample is a move, and its label a reward. The first of all starts at the `current` states. */
     void (*walk_moves)(mxb_sample_source *source, size_t from, size_t to);
 
     /* For runs that lie apart, as [MXB_PACK][width]. */

@@ -68,7 +68,8 @@ void mxb_source_begin(mxb_sample_source *source, mxb_key first_key) {
     }
 }
 
-static void walk(mxb_sample_source *source, size_t count) {
+/* Returns true if the labels have their noise. */
+static bool walk(mxb_sample_source *source, size_t count) {
     const mxb_problem *problem = source->problem;
     const bool starting = source->first + source->used == 0;
     for (size_t lane = 0; starting && lane < MXB_PACK; lane++) {
@@ -84,9 +85,14 @@ static void walk(mxb_sample_source *source, size_t count) {
     const bool sparse = mxb_needs_sparse_walk(problem);
     if (problem->samples.moves) {
         (sparse ? mxb_sparse_walk_moves : source->isa->walk_moves)(source, source->used, count);
-    } else {
-        (sparse ? mxb_sparse_walk : source->isa->walk)(source, starting ? 1 : source->used, count);
+        return false;
     }
+    const size_t from = starting ? 1 : source->used;
+    if (sparse) {
+        mxb_sparse_walk(source, from, count);
+        return false;
+    }
+    return source->isa->walk(source, from, count);
 }
 
 static mxb_status set_labels(mxb_sample_source *source, size_t count, mxb_error *error) {
@@ -132,13 +138,16 @@ static mxb_status draw_block(mxb_sample_source *source, uint64_t end, mxb_error 
     if (source->in_order) {
         return replay(source, count, end, error);
     }
+    bool noisy = false;
     if (source->problem->chain->states) {
-        walk(source, count);
+        noisy = walk(source, count);
     } else {
         MXB_TRY(mxb_wander(source, count, error));
         MXB_TRY(set_labels(source, count, error));
     }
-    mxb_add_noise(source, count);
+    if (!noisy) {
+        mxb_add_noise(source, count);
+    }
     return MXB_OK;
 }
 

@@ -50,9 +50,9 @@ INLINE void gather_pairs(const double *const row[LANES], size_t at, vec pair[2])
     pair[1] = (vec)_mm512_unpackhi_pd(even, odd);
 }
 
+/* GCC 12 makes five instructions of __builtin_convertvector here. */
 INLINE wvec widen(const uint32_t *words) {
-    typedef uint32_t narrow __attribute__((vector_size(32), aligned(4), may_alias));
-    return __builtin_convertvector(*(const narrow *)words, wvec);
+    return (wvec)_mm512_cvtepu32_epi64(_mm256_loadu_si256((const __m256i *)words));
 }
 
 INLINE vec from_middle(const uint32_t *words) {

@@ -59,7 +59,7 @@ static void prepare(const char *text, const char *engine, mxb_study **study, mxb
 }
 
 /* It crosses the step at which the number of a group of words outgrows 32 bits, and is long enough for short cells to
- * tie. */
+ * tie. Now and then a lane is cloned from itself, so that the rest of a block is drawn again from within a group. */
 static void compare_walks(const char *text) {
     MXB_STUDY(study);
     MXB_PLAN(plan);
@@ -75,7 +75,7 @@ static void compare_walks(const char *text) {
         mxb_source_begin(&source, 32);
         source.first = (UINT64_C(1) << 34) - 2 * source.block;
         for (size_t steps = 0; steps < 30000; steps += samples.count) {
-            assert_ok(mxb_source_next(&source, 50, UINT64_MAX, &samples, &error));
+            assert_ok(mxb_source_next(&source, 51, UINT64_MAX, &samples, &error));
             for (size_t at = 0; at < samples.count * MXB_PACK; at++) {
                 const size_t lane = at % MXB_PACK;
                 const uint64_t step = samples.t - 1 + at / MXB_PACK;
@@ -84,19 +84,29 @@ static void compare_walks(const char *text) {
                 state[lane] =
                     mxb_alias_pick(&problem->chain->next, state[lane], words[step % 4], (mxb_tie){9, 32 + lane, step});
                 assert_int_equal(samples.state[at / MXB_PACK][lane], state[lane]);
-                assert_close(samples.label[at / MXB_PACK][lane], problem->samples.state_label[state[lane]], 0);
+                mxb_stream_words(&(mxb_stream){9, 32 + lane, MXB_DRAW_NOISE, 0}, step / 4, words);
+                const double noise = problem->samples.noise.size * ((words[step % 4] + 0.5) * 0x1p-31 - 1);
+                assert_close(samples.label[at / MXB_PACK][lane], problem->samples.state_label[state[lane]] + noise, 0);
+            }
+            if (steps % 3 == 0) {
+                mxb_source_clone(&source, 0, &source, 0, 32);
             }
         }
     }
 }
 
-#define QUIET "runs: 16\nsteps: 9\nlearner: {lambda: 1, theta: 1}\ndata: {y: sin(5 * x) + 2}\nkernel: {type: laplace}\n"
+#define WALK "runs: 16\nsteps: 9\nlearner: {lambda: 1, theta: 1}\nkernel: {type: laplace}\n"
+#define QUIET WALK "data: {y: sin(5 * x) + 2}\n"
+#define NOISY WALK "data: {y: sin(5 * x) + 2, noise: {type: uniform, size: 0.5}}\n"
 
 static void vector_walks_are_those_of_the_alias_tables(void **state UNUSED) {
     compare_walks(QUIET "chain: {type: cycle, states: 7, lazy: 0.3}");
     compare_walks(QUIET "chain: {type: cycle, states: 13, forward: 0.3}");
     compare_walks(QUIET "chain: {type: cycle, states: 50, lazy: 0.3}");
     compare_walks(QUIET "chain: {type: sticky, states: 37}");
+    compare_walks(NOISY "chain: {type: cycle, states: 7, lazy: 0.3}");
+    compare_walks(NOISY "chain: {type: cycle, states: 13, forward: 0.3}");
+    compare_walks(NOISY "chain: {type: sticky, states: 37}");
 }
 
 enum { TIMES = 4, CELLS = MXB_ERROR_KINDS * TIMES };

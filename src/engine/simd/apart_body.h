@@ -29,7 +29,7 @@ INLINE void fused_value_steps(const mxb_segment *s, shape form, size_t k, size_t
     UNROLLED for (size_t i = 0; i < steps; i++) {
         const size_t x = s->state[k + i][lane];
         row[i] = s->frame->rows + x * s->frame->stride;
-        vec at_e = broadcast(e + x);
+        vec at_e = in_register(broadcast(e + x));
         vec at_u = broadcast(u + x);
         UNROLLED for (size_t earlier = 0; earlier < i; earlier++) {
             const vec kernel = broadcast(row[earlier] + x);
@@ -92,10 +92,7 @@ INLINE void value_steps(const mxb_segment *given, shape form) {
     }
     const size_t together = runs_together(form.length);
     /* More steps at once spare loads and stores, but their gains take longer. */
-    const size_t steps = !form.known                        ? FUSED_STEPS
-                         : form.length <= 2 * (size_t)LANES ? 2
-                         : LANES == 8                       ? 3
-                                                            : FUSED_STEPS;
+    const size_t steps = form.known && form.length <= 2 * (size_t)LANES ? 2 : FUSED_STEPS;
     for (size_t first = 0; first < MXB_PACK; first += together) {
         const size_t k = value_sweep(&s, form, 0, first, together, steps);
         value_sweep(&s, form, k, first, together, 1);

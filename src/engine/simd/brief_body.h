@@ -20,7 +20,7 @@ INLINE bool move_briefly(const brief_table *table, unsigned bits, const ivec *wo
     const ivec cell = (ivec)_mm512_permutex2var_epi32(table->half[0], (__m512i)at, table->half[1]);
     const signed_ivec word = (signed_ivec)(*words >> 16);
     const signed_ivec cut = (signed_ivec)(cell >> 16);
-    const ivec beyond = (ivec)(word > cut);
+    const ivec beyond = (ivec)((cut - word) >> 31);
     *state = ((cell >> 4 & beyond) | (cell & ~beyond)) & 15;
     return _mm512_cmpeq_epi32_mask((__m512i)word, (__m512i)cut) == 0;
 }
@@ -98,6 +98,6 @@ typedef char brief_table, few_labels;
 #define load_few_labels(labels, few) (few)
 #define look_up_few_labels(few, state, label) (void)(few)
 #define load_brief(brief, table) (void)(table)
-#define move_briefly(table, bits, words, state) false
+#define move_briefly(table, bits, words, state) ((void)(table), false)
 
 #endif

@@ -1,7 +1,7 @@
 /* Steps for a cohort's columns. With V the matrix of their values, k steps make V += K' G, where the rows of K are the
  * kernel's at the k states, and the rows of G are the gains. A column has the bits that it would have alone. */
 
-enum { PANEL_STEPS = REGISTERS / 4 }; /* in one update */
+enum { PANEL_STEPS = REGISTERS == 32 ? 6 : 4 }; /* in one update; more would spend too much on the gains */
 
 /* Some steps of one lane. Their gains stay in registers while the values stream past. Holding the values instead would
  * end each tile with a burst of stores, during which the multipliers stand still. */
@@ -159,6 +159,7 @@ static void lay_out(double (*table)[MXB_MOST_COLUMNS], size_t count, size_t step
             vec square[LANES];
             UNROLLED for (size_t i = 0; i < LANES; i++) {
                 square[i] = load(columns[column + i] + k);
+                __builtin_prefetch(columns[column + i] + k + steps, 0, 2); /* the next block's */
             }
             transpose(square);
             UNROLLED for (size_t i = 0; i < LANES; i++) {

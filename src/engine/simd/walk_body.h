@@ -23,7 +23,7 @@ INLINE bool move_exactly(const mxb_alias_cell *cells, unsigned bits, const ivec 
         const wvec odd = (wvec)gather(cells, (const uint32_t *)&at[v] + 1, 2);
         const ivec cut = (ivec)join_halves(even, odd << 32);
         const ivec choices = (ivec)join_halves(even >> 32, odd);
-        const ivec beyond = (ivec)((signed_ivec)(words[v] - cut) > 0); /* both lie in one cell, so this cannot wrap */
+        const ivec beyond = (ivec)((signed_ivec)(cut - words[v]) >> 31); /* in one cell, so this cannot wrap */
         tied |= (ivec)(words[v] == cut);
         state[v] = (choices >> 16 & beyond) | (choices & 0xFFFF & ~beyond);
     }
@@ -41,8 +41,44 @@ INLINE void look_up_labels(const double *table, const few_labels *few, const uin
     }
 }
 
-/* With `brief_bits` of 0 it takes whole cells. With 2 there are at most 8 states. */
-INLINE void walk_with(mxb_sample_source *source, size_t from, size_t to, unsigned brief_bits) {
+/* If `noisy`, the labels hold their noise already. */
+INLINE void finish_labels(const double *table, const few_labels *few, const uint32_t *state, bool noisy,
+                          double *label) {
+    _Alignas(64) double clean[MXB_PACK];
+    look_up_labels(table, few, state, noisy ? clean : label);
+    UNROLLED for (size_t lane = 0; noisy && lane < MXB_PACK; lane += LANES) {
+        store(label + lane, load(clean + lane) + load(label + lane));
+    }
+}
+
+/* Step k of all the runs, from `state`. */
+INLINE void move_pack(const mxb_sample_source *source, const mxb_alias *alias, const brief_table *brief,
+                      unsigned brief_bits, size_t k, const uint32_t *words, ivec *state, ivec *stored) {
+    const bool decided = brief_bits ? move_briefly(brief, brief_bits, (const ivec *)words, state)
+                                    : move_exactly(alias->cell, alias->bits, (const ivec *)words, state);
+    if (__builtin_expect(!decided, 0)) {
+        move_one_by_one(source, k, words);
+    }
+    UNROLLED for (size_t v = 0; v < WORD_VECTORS; v++) {
+        stored[v] = state[v] = decided ? state[v] : stored[v];
+    }
+}
+
+/* Uniform noise whose words are drawn a group ahead, as the walk's own are. */
+typedef struct {
+    _Alignas(64) uint32_t words[4][MXB_PACK];
+    generator g;
+} noise_ahead;
+
+INLINE void store_noise(const uint32_t *words, double size, double *label) {
+    UNROLLED for (size_t lane = 0; lane < MXB_PACK; lane += LANES) {
+        store(label + lane, noise_of(words + lane, false, size));
+    }
+}
+
+/* With `brief_bits` of 0 it takes whole cells. With 2 there are at most 8 states. Labels are found a step behind, and
+ * if `noisy` their noise is drawn too, to fill the time that a move waits for the last. */
+INLINE void walk_with(mxb_sample_source *source, size_t from, size_t to, unsigned brief_bits, bool noisy) {
     const mxb_lane_streams streams = {{source->seed, 0, MXB_DRAW_MOVE, 0}, source->key};
     const mxb_alias alias = source->problem->chain->next;
     const uint64_t first_group = source->first / 4;
@@ -61,45 +97,68 @@ INLINE void walk_with(mxb_sample_source *source, size_t from, size_t to, unsigne
     generator g;
     start_generator(&streams, first_group + from / 4, true, &g);
     draw_words(&g, first_group + from / 4, words);
+    const mxb_lane_streams noise_streams = {{source->seed, 0, MXB_DRAW_NOISE, 0}, source->key};
+    const double noise_size = source->problem->samples.noise.size;
+    const size_t first_label = source->used;
+    noise_ahead noise;
+    if (noisy) {
+        start_generator(&noise_streams, first_group + from / 4, true, &noise.g);
+        draw_words(&noise.g, first_group + from / 4, noise.words);
+    }
     for (size_t group = from / 4; 4 * group < to; group++) {
         words_under_way next;
+        words_under_way next_noise;
         begin_words(&g, first_group + group + 1, &next);
+        if (noisy) {
+            keep_in_memory(noise.words);
+            begin_words(&noise.g, first_group + group + 1, &next_noise);
+        }
         UNROLLED for (size_t i = 0; i < 4; i++) {
             const size_t k = 4 * group + i;
+            if (noisy) {
+                store_noise(noise.words[i], noise_size, label[k]);
+                take_quarter(&g, i, &next_noise); /* the rounds' keys come from the seed alone */
+            }
             if (__builtin_expect(k >= from && k < to, 1)) {
-                const bool decided = brief_bits ? move_briefly(&brief, brief_bits, (const ivec *)words[i], state)
-                                                : move_exactly(alias.cell, alias.bits, (const ivec *)words[i], state);
-                if (__builtin_expect(!decided, 0)) {
-                    move_one_by_one(source, k, words[i]);
-                }
-                UNROLLED for (size_t v = 0; v < WORD_VECTORS; v++) {
-                    ivec *stored = (ivec *)states[k] + v;
-                    *stored = state[v] = decided ? state[v] : *stored;
-                }
-                if (k > from) { /* a step behind, to fill the time that a move waits for the last */
-                    look_up_labels(labels, few, states[k - 1], label[k - 1]);
+                move_pack(source, &alias, &brief, brief_bits, k, words[i], state, (ivec *)states[k]);
+                if (k > first_label) {
+                    finish_labels(labels, few, states[k - 1], noisy, label[k - 1]);
                 }
             }
             take_quarter(&g, i, &next);
         }
         finish_words(&next, words);
+        if (noisy) {
+            finish_words(&next_noise, noise.words);
+        }
     }
-    look_up_labels(labels, few, states[to - 1], label[to - 1]);
+    finish_labels(labels, few, states[to - 1], noisy, label[to - 1]);
     memcpy(source->current, states[to - 1], sizeof source->current);
 }
 
-static void walk(mxb_sample_source *source, size_t from, size_t to) {
+INLINE void walk_by_table(mxb_sample_source *source, size_t from, size_t to, bool noisy) {
     const mxb_alias *next = &source->problem->chain->next;
-    if (from == to) {
-        return;
-    }
     if (!next->brief || LANES == 2) {
-        walk_with(source, from, to, 0);
+        walk_with(source, from, to, 0, noisy);
     } else if (next->bits == 2) {
-        walk_with(source, from, to, 2);
+        walk_with(source, from, to, 2, noisy);
     } else {
-        walk_with(source, from, to, 1);
+        walk_with(source, from, to, 1, noisy);
     }
+}
+
+/* Two generators at once need 32 registers. */
+static bool walk(mxb_sample_source *source, size_t from, size_t to) {
+    if (from == to) {
+        return false;
+    }
+    const mxb_noise *noise = &source->problem->samples.noise;
+    if (!source->noiseless && noise->type == MXB_UNIFORM_NOISE && noise->size != 0 && REGISTERS == 32) {
+        walk_by_table(source, from, to, true);
+        return true;
+    }
+    walk_by_table(source, from, to, false);
+    return false;
 }
 
 /* ---- Where a sample is a move ---- */
