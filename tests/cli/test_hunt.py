@@ -76,7 +76,8 @@ def test_the_study_reproduces_the_verdict_whatever_the_threads(tmp_path, holds):
     account, results = hunt(tmp_path, study, "mine", "--threads", 1)
     assert results.verdict.sel(claim="mine") == REFUTED
     first = results.exceedances.sel(claim="mine", t=results.refuted_t.sel(claim="mine").item()).item()
-    assert f"{first:,.0f} of {results.runs.item():,.0f} runs exceed" in account
+    count = results.exceedances_any.sel(claim="mine").item() if holds == "uniformly" else first
+    assert f"{count:,.0f} of {results.runs.item():,.0f} runs exceed" in account
     assert hunt(tmp_path, study, "mine", "--threads", 5)[0] == account
 
 
