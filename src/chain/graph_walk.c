@@ -39,17 +39,9 @@ static mxb_status mirror(mxb_arena *arena, const mxb_chain *chain, mxb_grid *gri
 
 /* The states keep the names that they had, which may be their positions. */
 static mxb_status name_kept_states(mxb_arena *arena, mxb_chain *chain, mxb_grid *grid, mxb_error *error) {
-    enum { DIGITS = 10 };
     mxb_whole_graph *whole = &chain->whole;
     whole->labels = chain->labels;
-    if (!whole->labels) {
-        MXB_NEW(whole->labels, arena, whole->states);
-        MXB_ARRAY(char, names, arena, DIGITS * whole->states);
-        for (size_t i = 0; i < whole->states; i++, names += DIGITS) {
-            mxb_format(names, DIGITS, "%zu", i);
-            whole->labels[i] = names;
-        }
-    }
+    MXB_TRY(whole->labels ? MXB_OK : mxb_serial_names(arena, whole->states, 0, &whole->labels, error));
     MXB_NEW(chain->labels, arena, chain->states);
     for (size_t i = 0; i < chain->states; i++) {
         chain->labels[i] = whole->labels[whole->origin[i]];

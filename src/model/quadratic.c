@@ -122,8 +122,7 @@ static mxb_status warn_of_shuffled_a(const mxb_grid *a, const mxb_chain *chain, 
     const char *const *states = chain->labels;
     mxb_labels rows;
     MXB_TRY(mxb_labels_from(&scratch, a->labels, chain->states, &rows, error));
-    const size_t first = mxb_labels_find(&rows, "0") == SIZE_MAX ? 1 : 0;
-    MXB_TRY(states ? MXB_OK : mxb_serial_names(&scratch, chain->states, first, &states, error));
+    MXB_TRY(states ? MXB_OK : mxb_number_states_like(&scratch, &rows, chain->states, &states, error));
     for (size_t i = 0; i < chain->states; i++) {
         const size_t row = mxb_labels_find(&rows, states[i]);
         if (row != i && row != SIZE_MAX) {

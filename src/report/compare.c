@@ -62,7 +62,7 @@ bool mxb_compared_targets_differ(const mxb_results *r) {
     bool differ = false;
     for (size_t c = 1; c < r->size[MXB_CASE]; c++) {
         const double tolerance = fmax(1e-9 * norm[0], known_to[c] + known_to[0]);
-        differ |= predicts ? label_size[c] < label_size[0] || label_size[c] > label_size[0] ||
+        differ |= predicts ? islessgreater(label_size[c], label_size[0]) ||
                                  sketches_differ(r->sketch_regression, c, 1e-9 * label_size[0])
                            : fabs(norm[c] - norm[0]) > tolerance ||
                                  sketches_differ(r->sketch_target, c, tolerance * r->constant[MXB_C_K][0]);

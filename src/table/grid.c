@@ -119,8 +119,7 @@ mxb_status mxb_grid_match(const mxb_grid *grid, const char *const *states, size_
         MXB_SCRATCH(scratch);
         mxb_labels rows;
         MXB_TRY(mxb_labels_from(&scratch, grid->labels, n, &rows, error));
-        const size_t first = mxb_labels_find(&rows, "0") == SIZE_MAX ? 1 : 0;
-        MXB_TRY(states ? MXB_OK : mxb_serial_names(&scratch, n, first, &states, error));
+        MXB_TRY(states ? MXB_OK : mxb_number_states_like(&scratch, &rows, n, &states, error));
         while (stranger < n && (row_of[stranger] = mxb_labels_find(&rows, states[stranger])) != SIZE_MAX) {
             stranger++;
         }

@@ -295,14 +295,23 @@ bool mxb_is_serial(const char *name, size_t position, const char *first_name) {
            mxb_same(canonical(name + prefix, &rooms[1]), mxb_exact((double)(position + from_one)).text);
 }
 
-mxb_status mxb_serial_names(mxb_arena *arena, size_t count, size_t first, const char *const **names, mxb_error *error) {
-    MXB_ARRAY(mxb_word, rooms, arena, count);
+mxb_status mxb_serial_names(mxb_arena *arena, size_t count, size_t first, const char ***names, mxb_error *error) {
+    enum { ROOM = 10 }; /* for the number of any state */
+    MXB_ARRAY(char, text, arena, ROOM *count);
     MXB_ARRAY(const char *, made, arena, count);
-    for (size_t i = 0; i < count; i++) {
-        mxb_format(rooms[i].text, sizeof rooms[i].text, "%zu", i + first);
-        made[i] = rooms[i].text;
+    for (size_t i = 0; i < count; i++, text += ROOM) {
+        mxb_format(text, ROOM, "%zu", i + first);
+        made[i] = text;
     }
     *names = made;
+    return MXB_OK;
+}
+
+mxb_status mxb_number_states_like(mxb_arena *arena, const mxb_labels *rows, size_t count, const char *const **states,
+                                  mxb_error *error) {
+    const char **names = NULL;
+    MXB_TRY(mxb_serial_names(arena, count, mxb_labels_find(rows, "0") == SIZE_MAX ? 1 : 0, &names, error));
+    *states = names;
     return MXB_OK;
 }
 

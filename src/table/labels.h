@@ -46,7 +46,10 @@ mxb_status mxb_labels_from(mxb_arena *arena, const char *const *names, size_t co
 /* Whether `name` is number `position` in a run such as 0, 1, 2 or V1, V2, V3, which starts with `first_name`. */
 bool mxb_is_serial(const char *name, size_t position, const char *first_name);
 /* The numbers from `first` on, as names. */
-mxb_status mxb_serial_names(mxb_arena *arena, size_t count, size_t first, const char *const **names, mxb_error *error);
+mxb_status mxb_serial_names(mxb_arena *arena, size_t count, size_t first, const char ***names, mxb_error *error);
+/* Names for states that have none: their numbers, from 0, or from 1 if there is no row 0. */
+mxb_status mxb_number_states_like(mxb_arena *arena, const mxb_labels *rows, size_t count, const char *const **states,
+                                  mxb_error *error);
 /* Renumbers the names: by value if all are numbers, else alphabetically with runs of digits by value.
  * renumbered[i] is the new number of name i. */
 mxb_status mxb_labels_sort(mxb_labels *labels, uint32_t *renumbered, mxb_error *error);

@@ -128,18 +128,6 @@ static mxb_status read_entries(mxb_arena *arena, mxb_table *table, banner kind, 
                                &grid->sparse, error);
 }
 
-/* From 1, as the file numbers them. */
-static mxb_status name_rows(mxb_arena *arena, mxb_grid *grid, mxb_error *error) {
-    enum { LONGEST = 10 };
-    MXB_NEW(grid->labels, arena, grid->matrix.rows);
-    MXB_ARRAY(char, names, arena, grid->matrix.rows *LONGEST);
-    for (size_t i = 0; i < grid->matrix.rows; i++, names += LONGEST) {
-        mxb_format(names, LONGEST, "%zu", i + 1);
-        grid->labels[i] = names;
-    }
-    return MXB_OK;
-}
-
 mxb_status mxb_market_read(mxb_arena *arena, mxb_table *table, mxb_grid *grid, mxb_error *error) {
     banner kind;
     MXB_TRY(read_banner(table, &kind, error));
@@ -171,5 +159,5 @@ mxb_status mxb_market_read(mxb_arena *arena, mxb_table *table, mxb_grid *grid, m
     for (size_t i = 0; i < rows; i++) {
         grid->line[i] = grid->line[i] ? grid->line[i] : sizes->line;
     }
-    return name_rows(arena, grid, error);
+    return mxb_serial_names(arena, grid->matrix.rows, 1, &grid->labels, error); /* as the file numbers them */
 }

@@ -29,7 +29,7 @@ INLINE void fused_value_steps(const mxb_segment *s, shape form, size_t k, size_t
     UNROLLED for (size_t i = 0; i < steps; i++) {
         const size_t x = s->state[k + i][lane];
         row[i] = s->frame->rows + x * s->frame->stride;
-        vec at_e = in_register(broadcast(e + x));
+        vec at_e = in_register(broadcast(e + x)); /* else GCC multiplies first, and broadcasts later */
         vec at_u = broadcast(u + x);
         UNROLLED for (size_t earlier = 0; earlier < i; earlier++) {
             const vec kernel = broadcast(row[earlier] + x);

@@ -63,7 +63,7 @@ static mxb_status refuse_hidden_order(const mxb_data *data, const mxb_labels *st
 static mxb_status warn_of_hidden_numbers(const mxb_data *data, size_t *row_of, mxb_error *error) {
     for (size_t first = 0; first <= 1; first++) {
         MXB_SCRATCH(scratch);
-        const char *const *names = NULL;
+        const char **names = NULL;
         mxb_labels numbers;
         MXB_TRY(mxb_serial_names(&scratch, data->rows, first, &names, error));
         MXB_TRY(mxb_labels_from(&scratch, names, data->rows, &numbers, error));
